@@ -1,0 +1,1 @@
+"""What is claimed. Users import `besovcheck.properties`."""

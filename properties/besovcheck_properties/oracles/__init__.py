@@ -1,0 +1,1 @@
+"""Second opinions. An oracle shares no arithmetic with what it judges."""

@@ -1,0 +1,1 @@
+"""Hypothesis strategies that yield valid cases by construction."""

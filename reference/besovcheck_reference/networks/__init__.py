@@ -1,0 +1,1 @@
+"""ReLU networks with exact weights, and the constructions of the paper's Appendix A."""

@@ -1,0 +1,121 @@
+"""Deciding one claim."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from flint import ctx
+
+from besovcheck.provers.interface import Budget, Question
+from besovcheck.provers.portfolio import bracket_error
+from besovcheck.report import Verdict
+from besovcheck_properties.claims import AtLeast, AtMost, Claim, Equal, Holds, Real, WithinError, WithinSize
+from besovcheck_reference.exact import Extended, brief, ends, nearest_float
+
+_PRECISIONS = (64, 320, 1280)
+TIE_BITS = 1024
+"""Two sides that may be equal pass when they agree to this many bits."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`proved` is kept for a claim about a whole box. One that holds at the inputs tried is `passed`."""
+
+    verdict: Verdict
+    message: str = ""
+    witness: Mapping[str, Any] = field(default_factory=dict)
+    strain: float | None = None
+    """How near the claim came to failing, with 1 at the limit. The search for cases steers up this."""
+    tied: bool = False
+    measured: Mapping[str, Any] = field(default_factory=dict)
+
+
+def decide(claim: Claim, budget: Budget) -> Decision:
+    match claim:
+        case Holds():
+            return Decision(Verdict.PASSED) if claim.holds else _refuted(claim, claim.found, claim.required)
+        case WithinSize():
+            return _decide_size(claim)
+        case WithinError():
+            return _decide_error(claim, budget)
+        case _:
+            return _compare(claim)
+
+
+def _refuted(claim: Claim, found: str, required: str) -> Decision:
+    return Decision(Verdict.REFUTED, f"{claim.what} = {found}; required {required}", claim.at)
+
+
+def _decide_size(claim: WithinSize) -> Decision:
+    size, bound = claim.network.size, claim.bound
+    if bound and (excess := size.excess_over(bound)):
+        return _refuted(claim, str(size), f"at most {bound} ({' and '.join(excess)} too large)")
+    return Decision(Verdict.PASSED, measured={"size": size.as_json(), "bound": bound and bound.as_json()})
+
+
+def _decide_error(claim: WithinError, budget: Budget) -> Decision:
+    bracket = bracket_error(Question(claim.network, claim.target, claim.box, claim.eps), budget, claim.points)
+    measured = {"lower": bracket.lower, "upper": bracket.upper}
+    if (point := bracket.witness) is not None and bracket.refutes(claim.eps):
+        wanted = brief(claim.target.exact([point])[0])
+        required = f"within {brief(claim.eps)} of {wanted}" if claim.eps else f"exactly {wanted}"
+        found = f"net({', '.join(map(brief, point))}) = {brief(claim.network(*point))}"
+        message = f"{claim.what}: {found}, off by {brief(bracket.lower)}; required {required} on {claim.box}"
+        return Decision(Verdict.REFUTED, message, {**claim.at, "x": point}, measured=measured)
+    verdict = Verdict.PROVED if bracket.proves(claim.eps) else Verdict.PASSED
+    return Decision(verdict, strain=_ratio(bracket.lower, claim.eps), measured=measured)
+
+
+def _compare(claim: AtMost | AtLeast | Equal) -> Decision:
+    other = claim.wanted if isinstance(claim, Equal) else claim.bound
+    if isinstance(claim, Equal) and claim.found == other:
+        return Decision(Verdict.PASSED)
+    for bits in _PRECISIONS:
+        (found_low, found_high), (other_low, other_high) = _enclose(claim.found, bits), _enclose(other, bits)
+        if not all(isinstance(end, Fraction | int) for end in (found_low, other_low)):
+            continue
+        # Bounds on the amount by which the claim is missed, before the tolerance.
+        least, most = found_low - other_high, found_high - other_low
+        if isinstance(claim, AtLeast):
+            least, most = -most, -least
+        elif isinstance(claim, Equal):
+            least, most = max(least, -most), max(most, -least)
+        if least > claim.tolerance:
+            found, required = _show(claim.found, found_low), _requirement(claim, _show(other, other_low))
+            return _refuted(claim, found, f"{required} (missed by {brief(least)})")
+        if most <= claim.tolerance:
+            return Decision(Verdict.PASSED, strain=_strain(claim, found_high, other_low))
+        may_tie = isinstance(claim, Equal) or claim.may_tie
+        if may_tie and (most - least) * 2**TIE_BITS <= (max(found_high, -found_low, other_high) or 1):
+            return Decision(Verdict.PASSED, strain=1.0, tied=True)
+    return Decision(Verdict.UNDECIDED, f"{claim.what}: {_PRECISIONS[-1]} bits do not decide it", claim.at)
+
+
+def _enclose(value: Real, bits: int) -> tuple[Extended, Extended]:
+    if not callable(value):
+        return value, value
+    with ctx.workprec(bits):
+        return ends(value())
+
+
+def _show(value: Real, nearby: Extended) -> str:
+    return brief(value) if not callable(value) else "≈" + brief(nearby).lstrip("≈")
+
+
+def _requirement(claim: AtMost | AtLeast | Equal, other: str) -> str:
+    relation = {AtMost: "at most ", AtLeast: "at least ", Equal: "" if claim.tolerance else "exactly "}
+    allowance = f" within the rounding tolerance {brief(claim.tolerance)}" if claim.tolerance else ""
+    return f"{relation[type(claim)]}{other}{allowance}"
+
+
+def _strain(claim: AtMost | AtLeast | Equal, found: Extended, other: Extended) -> float | None:
+    if isinstance(claim, Equal):
+        return _ratio(max(found - other, other - found), claim.tolerance)
+    return _ratio(found, other) if isinstance(claim, AtMost) else _ratio(other, found)
+
+
+def _ratio(part: Extended, whole: Extended) -> float | None:
+    ratio = nearest_float(Fraction(part) / Fraction(whole)) if whole > 0 else math.nan
+    return ratio if math.isfinite(ratio) else None

@@ -1,0 +1,3 @@
+"""The catalogue of properties."""
+
+from besovcheck_properties.catalogue import catalogue as catalogue

@@ -1,0 +1,1 @@
+"""Deciding whether a network is within ε of a target on a box."""

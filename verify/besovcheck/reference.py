@@ -1,0 +1,3 @@
+"""The reference implementation and its constructions."""
+
+from besovcheck_reference.public import *  # noqa: F403

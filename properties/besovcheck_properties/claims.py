@@ -80,4 +80,9 @@ class WithinSize(_Claim):
     bound: Size | None
 
 
-Claim = AtMost | AtLeast | Equal | Holds | WithinError | WithinSize
+@dataclass(frozen=True)
+class Noted(_Claim):
+    """Something learnt about the implementation, which joins the result's message. It claims nothing."""
+
+
+Claim = AtMost | AtLeast | Equal | Holds | WithinError | WithinSize | Noted

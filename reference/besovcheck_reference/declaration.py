@@ -1,15 +1,16 @@
 """How a function declares what it takes."""
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from fractions import Fraction
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar, cast, get_args
 
 import numpy as np
 
 from besovcheck_reference.errors import InputError
-from besovcheck_reference.exact import Extended, extended, text
+from besovcheck_reference.exact import Extended, brief, extended, text
 
 Numbers = Literal["numpy", "torch", "scalars", "exact", "mpmath"]
 Dtype = Literal["float64", "float32"]
@@ -26,6 +27,15 @@ _FLOAT_SPANS: dict[str, Span] = {
     "eps": (Fraction(1, 2**40), Fraction(1)),
     "exponent": (Fraction(1, 4), Fraction(8)),
     "coefficient": (Fraction(1, 2**20), Fraction(2**20)),
+}
+_DEFAULT_SPANS: dict[Dtype, dict[str, Span]] = {
+    "float64": _FLOAT_SPANS,
+    # Weights carry 24 bits, and the eighth power of a weighted coefficient must stay below 2^128.
+    "float32": {
+        **_FLOAT_SPANS,
+        "eps": (Fraction(1, 2**14), Fraction(1)),
+        "coefficient": (Fraction(1, 2**4), Fraction(2**4)),
+    },
 }
 
 
@@ -59,28 +69,45 @@ class Declaration:
     def span(self, parameter: str) -> Span:
         """The declared range of a parameter, or the default for this kind of numbers."""
         declared: Span | None = getattr(self, parameter)
-        default = _FLOAT_SPANS.get(parameter) if self.in_floats else None
+        default = _DEFAULT_SPANS[self.dtype].get(parameter) if self.in_floats else None
         return declared or default or (-math.inf, math.inf)
+
+    @property
+    def declared_spans(self) -> dict[str, Span]:
+        return {name: span for name, span in vars(self).items() if isinstance(span, tuple)}
+
+    def __str__(self) -> str:
+        spans = (f"{name} {brief(low)} to {brief(high)}" for name, (low, high) in self.declared_spans.items())
+        return ", ".join([f"{self.numbers} {self.dtype}" if self.in_floats else self.numbers, *spans])
 
 
 def takes(
-    numbers: Numbers = "numpy", *, dtype: Dtype = "float64", **spans: tuple[object, object]
+    numbers: Numbers = "numpy", *, dtype: object = "float64", **spans: tuple[object, object]
 ) -> Callable[[_Function], _Function]:
     """Declare what a function takes. Cases outside the declared ranges are not generated.
 
     >>> @takes("torch", dtype="float32", degree=(1, 3), domain=(0, "inf"))
     ... def bspline(m, x): ...
-    >>> declaration_of(bspline).span("degree")
-    (Fraction(1, 1), Fraction(3, 1))
+    >>> print(declaration_of(bspline))
+    torch float32, domain 0 to inf, degree 1 to 3
     """
+    if callable(numbers):
+        raise InputError('takes needs arguments, as in @takes("torch", dtype="float32")')
+    dtype = getattr(dtype, "__name__", str(dtype).removeprefix("torch."))
     for name, value, kind in (("numbers", numbers, Numbers), ("dtype", dtype, Dtype)):
         if value not in get_args(kind):
             raise InputError(f"takes: {name} must be one of {', '.join(get_args(kind))}; got {value!r}")
-    declaration = Declaration(numbers, dtype, **{name: _span(name, ends) for name, ends in spans.items()})
+    ranges = {name: _span(name, ends) for name, ends in spans.items()}
+    declaration = Declaration(numbers, cast(Dtype, dtype), **ranges)
 
     def declare(function: _Function) -> _Function:
-        function.__dict__["besovcheck_declaration"] = declaration
-        return function
+        # A wrapper, because the function may be a library's, or be declared again for another variant.
+        @functools.wraps(function)
+        def declared(*arguments: Any, **keywords: Any) -> Any:
+            return function(*arguments, **keywords)
+
+        declared.__dict__["besovcheck_declaration"] = declaration
+        return cast(_Function, declared)
 
     return declare
 

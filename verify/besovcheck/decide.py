@@ -1,19 +1,20 @@
-"""Deciding one claim."""
+"""Deciding claims."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 from flint import ctx
 
 from besovcheck.provers.interface import Budget, Question
 from besovcheck.provers.portfolio import bracket_error
 from besovcheck.report import Verdict
-from besovcheck_properties.claims import AtLeast, AtMost, Claim, Equal, Holds, Real, WithinError, WithinSize
+from besovcheck_properties.claims import AtLeast, AtMost, Claim, Equal, Holds, Noted, Real, WithinError, WithinSize
 from besovcheck_reference.exact import Extended, brief, ends, nearest_float
 
+_Item = TypeVar("_Item")
 _PRECISIONS = (64, 320, 1280)
 TIE_BITS = 1024
 """Two sides that may be equal pass when they agree to this many bits."""
@@ -32,8 +33,42 @@ class Decision:
     measured: Mapping[str, Any] = field(default_factory=dict)
 
 
+def decide_all(claims: Iterable[Claim], budget: Budget) -> Iterator[tuple[Claim, Decision]]:
+    """Decide the claims of one case. Those about a box come last, and share the budget.
+
+    Each has an equal share of what is left, so a hard one cannot starve the others. One that its share did
+    not settle tries again if the easy ones left it much more.
+    """
+    on_boxes = []
+    for claim in claims:
+        if isinstance(claim, WithinError):
+            on_boxes.append(claim)
+        else:
+            yield claim, decide(claim, budget)
+    unsettled = []
+    for claim, share in _shares(on_boxes, budget):
+        granted = share.steps
+        decision = decide(claim, share)
+        if decision.verdict is Verdict.PASSED:
+            unsettled.append((claim, decision, granted))
+        else:
+            yield claim, decision
+    for (claim, decision, granted), share in _shares(unsettled, budget):
+        yield claim, decide(claim, share) if share.steps > 2 * granted else decision
+
+
+def _shares(items: list[_Item], budget: Budget) -> Iterator[tuple[_Item, Budget]]:
+    for position, item in enumerate(items):
+        granted = budget.steps / (len(items) - position)
+        share = Budget(granted, budget.deadline)
+        yield item, share
+        budget.steps -= granted - max(share.steps, 0)
+
+
 def decide(claim: Claim, budget: Budget) -> Decision:
     match claim:
+        case Noted():
+            return Decision(Verdict.PASSED)
         case Holds():
             return Decision(Verdict.PASSED) if claim.holds else _refuted(claim, claim.found, claim.required)
         case WithinSize():
@@ -57,7 +92,7 @@ def _decide_size(claim: WithinSize) -> Decision:
 
 def _decide_error(claim: WithinError, budget: Budget) -> Decision:
     bracket = bracket_error(Question(claim.network, claim.target, claim.box, claim.eps), budget, claim.points)
-    measured = {"lower": bracket.lower, "upper": bracket.upper}
+    measured = {"eps": claim.eps, "lower": bracket.lower, "upper": bracket.upper}
     if (point := bracket.witness) is not None and bracket.refutes(claim.eps):
         wanted = brief(claim.target.exact([point])[0])
         required = f"within {brief(claim.eps)} of {wanted}" if claim.eps else f"exactly {wanted}"

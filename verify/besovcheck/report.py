@@ -1,7 +1,8 @@
 """Verdicts, and the report that `run` and `certify` give."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from typing import Any
@@ -27,7 +28,9 @@ def plain(value: Any) -> Any:
         return {key: plain(member) for key, member in value.items()}
     if isinstance(value, tuple | list):
         return [plain(member) for member in value]
-    return text(value) if isinstance(value, Fraction) or value in (float("inf"), float("-inf")) else value
+    # Python's json refuses integers of more than 4300 digits.
+    is_long = isinstance(value, int) and value.bit_length() > 10_000
+    return text(value) if isinstance(value, Fraction) or is_long or value in (math.inf, -math.inf) else value
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,21 @@ class Result:
 
     @property
     def failed(self) -> bool:
-        """Refuted, or passed although it was declared to fail."""
-        stale = "expected" in self.details and self.verdict in (Verdict.PASSED, Verdict.PROVED)
-        return stale or self.verdict is Verdict.REFUTED
+        """Refuted, worse than its baseline, or passed although it was declared to fail."""
+        return self.verdict is Verdict.REFUTED or self.stale or "regressed" in self.details
+
+    @property
+    def stale(self) -> bool:
+        return "expected" in self.details and self.verdict in (Verdict.PASSED, Verdict.PROVED)
+
+    def with_details(self, **details: Any) -> "Result":
+        return replace(self, details={**self.details, **details})
+
+    def expecting(self, reason: str) -> "Result":
+        """This result, of a property that was declared to fail."""
+        verdict = Verdict.EXPECTED if self.verdict is Verdict.REFUTED else self.verdict
+        result = replace(self, verdict=verdict).with_details(expected=reason)
+        return replace(result, message=f"expected to fail, but passed: {self.message}") if result.stale else result
 
     def as_json(self) -> dict[str, Any]:
         fields = {name: value for name, value in vars(self).items() if name != "details"}

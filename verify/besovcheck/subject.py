@@ -1,21 +1,37 @@
 """The implementation under test, wrapped so that properties speak to it in exact numbers."""
 
 import reprlib
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeVar
 
 import numpy as np
 
+from besovcheck.conversion import convert, describe, mapped_position, precision, snapshot
 from besovcheck.loaders import load
-from besovcheck_properties.implementation import MisbehaviourError
-from besovcheck_reference.declaration import MPMATH_BITS, Declaration, declaration_of
-from besovcheck_reference.errors import InputError, MissingExtraError, import_extra
+from besovcheck_properties.implementation import MisbehaviourError, OutOfRangeError
+from besovcheck_properties.property import Case
+from besovcheck_reference.declaration import Declaration, declaration_of
+from besovcheck_reference.errors import InputError, MissingExtraError
 from besovcheck_reference.exact import ExactArray, exact, exact_array
 from besovcheck_reference.networks.network import Network
 
 _Read = TypeVar("_Read")
+
+
+class ProtocolError(InputError):
+    """A program broke the protocol. That says nothing about the mathematics, so it ends the run."""
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    arguments: tuple[Any, ...]
+
+    def __str__(self) -> str:
+        return f"{self.function}({', '.join(map(describe, self.arguments))})"
 
 
 class Subject:
@@ -23,6 +39,8 @@ class Subject:
 
     def __init__(self, functions: object) -> None:
         self._functions = functions
+        self.notes: dict[str, str] = {}
+        """The first instance of each bad habit that leaves the results right."""
 
     def provides(self, function: str) -> bool:
         return callable(getattr(self._functions, function, None))
@@ -30,73 +48,75 @@ class Subject:
     def takes(self, function: str) -> Declaration:
         return declaration_of(getattr(self._functions, function))
 
+    def begin(self, case: Case) -> None:
+        """Told of each case before its calls. A supervised subject passes the news on."""
+
+    @contextmanager
+    def running(self, call: Call) -> Iterator[None]:
+        """Spans all the time in which the implementation's code may run."""
+        yield
+
     def call(self, function: str, *arguments: Any) -> Any:
-        takes = self.takes(function)
-        with _precision(takes):
-            converted = [_convert(argument, takes) for argument in arguments]
-            try:
-                return getattr(self._functions, function)(*converted)
-            except MissingExtraError:
-                raise
-            except (Exception, SystemExit) as error:
-                raise MisbehaviourError(f"{function} raised {type(error).__name__}: {error}") from error
+        return self.read(Call(function, arguments), lambda result: result)
 
     def number(self, function: str, *arguments: Any) -> Fraction:
-        return self._read(function, arguments, lambda result: exact(result, "the result"))
+        return self.read(Call(function, arguments), lambda result: exact(result, "the result"))
 
     def array(self, function: str, *arguments: Any, shape: tuple[int, ...]) -> ExactArray:
-        array = self._read(function, arguments, _as_exact_array)
+        array = self.read(call := Call(function, arguments), _as_exact_array)
         if array.shape != shape:
-            raise MisbehaviourError(f"{function} returned the shape {array.shape}; required {shape}")
+            raise MisbehaviourError(f"{call} returned the shape {array.shape}; required {shape}")
         return array
 
     def network(self, function: str, *arguments: Any, inputs: int) -> Network:
-        network = self._read(function, arguments, load)
+        network = self.read(call := Call(function, arguments), load)
         if (network.inputs, network.outputs) != (inputs, 1):
             raise MisbehaviourError(
-                f"{function} returned a network with {network.inputs} inputs and {network.outputs} outputs; "
+                f"{call} returned a network with {network.inputs} inputs and {network.outputs} outputs; "
                 f"required {inputs} and 1"
             )
         return network
 
-    def _read(self, function: str, arguments: tuple[Any, ...], reader: Callable[[Any], _Read]) -> _Read:
-        result = self.call(function, *arguments)
+    def read(self, call: Call, reader: Callable[[Any], _Read]) -> _Read:
+        takes = self.takes(call.function)
+        with precision(takes):
+            converted = [convert(argument, takes) for argument in call.arguments]
+        with self.running(call):
+            with precision(takes):
+                result = self._invoke(call, converted)
+            try:
+                return reader(result)
+            except MissingExtraError:
+                raise
+            except (ValueError, TypeError) as error:
+                shown = " ".join(reprlib.repr(result).split())
+                raise MisbehaviourError(f"{call} returned {shown}: {error}") from error
+
+    def _invoke(self, call: Call, arguments: list[Any]) -> Any:
+        function, before = getattr(self._functions, call.function), snapshot(arguments)
+        position = mapped_position(call.arguments, self.takes(call.function))
         try:
-            return reader(result)
-        except MissingExtraError:
+            result = function(*arguments) if position is None else _entrywise(function, before, position)
+        except (MissingExtraError, OutOfRangeError, ProtocolError):
             raise
-        except InputError as error:
-            raise MisbehaviourError(f"{function} returned {reprlib.repr(result)}: {error}") from error
+        except (Exception, SystemExit) as error:
+            raise MisbehaviourError(f"{call} raised {type(error).__name__}: {error}") from error
+        if "mutation" not in self.notes and snapshot(arguments) != before:
+            self.notes["mutation"] = f"{call} changed its input in place"
+        return result
 
 
-def _precision(takes: Declaration) -> AbstractContextManager[object]:
-    if takes.numbers != "mpmath":
-        return nullcontext()
-    import mpmath
+def _entrywise(function: Callable[..., Any], arguments: list[Any], position: int) -> Any:
+    def at(entry: Any) -> Any:
+        if isinstance(entry, list):
+            return [at(member) for member in entry]
+        return function(*arguments[:position], entry, *arguments[position + 1 :])
 
-    scope: AbstractContextManager[object] = mpmath.workprec(MPMATH_BITS)
-    return scope
-
-
-def _convert(argument: Any, takes: Declaration) -> Any:
-    """A fresh copy of the argument, in the numbers that the function takes."""
-    if isinstance(argument, dict):
-        return {key: _convert(member, takes) for key, member in argument.items()}
-    if isinstance(argument, list):
-        return [_convert(member, takes) for member in argument]
-    if isinstance(argument, np.ndarray) and argument.dtype == object:
-        if not takes.in_floats:
-            return np.frompyfunc(lambda entry: _convert(entry, takes), 1, 1)(argument)
-        floats = argument.astype(takes.dtype)
-        return import_extra("torch", "torch").from_numpy(floats) if takes.numbers == "torch" else floats
-    if not isinstance(argument, Fraction) or takes.numbers == "exact":
-        return argument
-    if takes.in_floats:
-        return float(argument)
-    import mpmath
-
-    return mpmath.mpf(argument.numerator) / argument.denominator
+    return at(arguments[position])
 
 
 def _as_exact_array(result: Any) -> ExactArray:
+    if isinstance(result, np.ndarray) and result.dtype == bool:
+        # An indicator, as plain code for degree 0 returns it.
+        result = result.astype(int)
     return exact_array(result.tolist() if hasattr(result, "detach") else result)

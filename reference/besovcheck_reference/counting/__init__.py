@@ -1,0 +1,1 @@
+"""Counting: sparse grids, and covers of a class of networks."""

@@ -1,0 +1,1 @@
+"""Function spaces: norms of coefficients and of functions, and functions of known smoothness."""

@@ -1,0 +1,120 @@
+"""The quasi-norms of coefficients, b^s_{p,q} and mb^s_{p,q}, for all 0 < p, q ≤ ∞.
+
+Each is the ℓ^q norm over the levels k of 2^{sw − n/p} ‖α_k‖_p. A Besov level is an int, with w = k and n = kd;
+a mixed one is a tuple, with w = n = ‖k‖₁.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx
+from numpy.typing import NDArray
+
+from besovcheck_reference.declaration import takes
+from besovcheck_reference.errors import InputError, require_integer
+from besovcheck_reference.exact import Extended, exact, exact_array, nearest_float, to_fmpq
+from besovcheck_reference.spaces.exponents import exponent, lp_enclosure, power, reciprocal
+
+Level = int | tuple[int, ...]
+Coefficients = Mapping[Any, Any]
+"""A dict from level to array."""
+
+_GUARD_BITS = 64
+_BLOCK = 2**15
+"""Entries raised to a power at a time, so that the temporaries stay in the cache."""
+
+
+def level_weights(level: Level, dim: int) -> tuple[int, int]:
+    """(w, n): the weight of a level is 2^{sw}, and it has 2^n cells."""
+    if isinstance(level, tuple):
+        total = sum(require_integer("a level", part, 0) for part in level)
+        return total, total
+    number = require_integer("a level", level, 0)
+    return number, number * dim
+
+
+def sequence_norm(coefficients: Coefficients, s: Any, p: Any, q: Any, *, dim: int | None = None) -> float:
+    """‖α‖_{s,p,q} as a float. Nothing overflows or underflows on the way to a result that a float can hold.
+
+    The dimension is that of the arrays. Give `dim` if they are flat lists of the non-zero coefficients instead.
+
+    >>> sequence_norm({0: [3, 4], 1: [0, 0, 1]}, s=1.5, p=2, q=1)
+    7.0
+    """
+    with ctx.workprec(53 + _GUARD_BITS):
+        return float(_combine(_float_lp, coefficients, s, p, q, dim))
+
+
+def enclose_sequence_norm(coefficients: Coefficients, s: Any, p: Any, q: Any, *, dim: int | None = None) -> arb:
+    """An enclosure of ‖α‖_{s,p,q} at flint's working precision. Every number is read exactly."""
+    return _combine(_enclosed_lp, coefficients, s, p, q, dim)
+
+
+@takes("mpmath")
+def mpmath_sequence_norm(coefficients: Coefficients, s: Any, p: Any, q: Any, *, dim: int | None = None) -> Any:
+    """‖α‖_{s,p,q} at mpmath's working precision."""
+    import mpmath
+
+    with ctx.workprec(mpmath.mp.prec + _GUARD_BITS):
+        return mpmath.mpf(enclose_sequence_norm(coefficients, s, p, q, dim=dim).mid())
+
+
+def _combine(
+    lp: Callable[[NDArray[Any], Extended], arb],
+    coefficients: Coefficients,
+    s: Any,
+    p: Any,
+    q: Any,
+    dim: int | None,
+) -> arb:
+    s, p, q = exact(s, "s"), exponent(p, "p"), exponent(q, "q")
+    terms = []
+    for level, array in _arrays(coefficients, dim).items():
+        weight, cells = level_weights(level, dim or array.ndim)
+        terms.append(power(2, s * weight - cells * reciprocal(p)) * lp(array, p))
+    return lp_enclosure(terms, q)
+
+
+def _arrays(coefficients: Coefficients, dim: int | None) -> dict[Level, NDArray[Any]]:
+    if not isinstance(coefficients, Mapping):
+        raise InputError(f"coefficients must be a dict from level to array, got {type(coefficients).__name__}")
+    try:
+        arrays = {level: np.asarray(array) for level, array in coefficients.items()}
+    except ValueError:
+        raise InputError("the coefficients of a level must form an array, with rows of one length") from None
+    if len({isinstance(level, tuple) for level in arrays}) > 1:
+        raise InputError("levels must be all ints (Besov) or all tuples (mixed), got both")
+    dims = {len(level) for level in arrays if isinstance(level, tuple)}
+    dims |= {array.ndim for array in arrays.values()} if dim is None else {require_integer("dim", dim, 1)}
+    if len(dims) > 1 or 0 in dims:
+        raise InputError(f"levels and arrays must share one dimension of at least 1, got {sorted(dims)}")
+    return arrays
+
+
+def _enclosed_lp(array: NDArray[Any], p: Extended) -> arb:
+    entries = exact_array(array, "a coefficient").flat
+    return lp_enclosure((arb(to_fmpq(abs(entry))) for entry in entries if entry), p)
+
+
+def _float_lp(array: NDArray[Any], p: Extended) -> arb:
+    if array.dtype.kind not in "iuf":
+        return _enclosed_lp(array, p)
+    flat = array.ravel("K")
+    top = max(float(flat.max(initial=0)), -float(flat.min(initial=0)))
+    if not math.isfinite(top):
+        raise InputError(f"a coefficient is {'NaN' if math.isnan(top) else 'infinite'}")
+    if isinstance(p, float) or not top:
+        return arb(top)
+    # Below 1 a power neither overflows nor underflows, but the quotient by the largest entry could.
+    scale, degree, sums = top if p > 1 else 1.0, nearest_float(p), []
+    for start in range(0, flat.size, _BLOCK):
+        block = np.abs(flat[start : start + _BLOCK], dtype=np.float64)
+        if p > 1:
+            block /= scale
+        block **= degree
+        with np.errstate(over="ignore"):
+            sums.append(arb(float(block.sum())))
+    total = sum(sums, arb(0))
+    return scale * power(total, 1 / p) if total.is_finite() else _enclosed_lp(array, p)

@@ -41,9 +41,7 @@ class Layer:
         if not all(1 <= side <= MAX_WIDTH for side in shape):
             raise InputError(f"each side of a weight matrix must be from 1 to {MAX_WIDTH}, got {shape}")
         rows, columns = _indices(rows, shape[0], "row"), _indices(columns, shape[1], "column")
-        palette = {(0, 1): 0}
-        codes = _encode(weights, palette, "a weight")
-        bias_codes = np.zeros(shape[0], np.int32) if bias is None else _encode(bias, palette, "a bias")
+        codes, bias_codes, values = _encode(weights, np.zeros(shape[0], np.int8) if bias is None else bias)
         if bias_codes.shape != shape[:1]:
             raise InputError(f"{shape[0]} rows need as many biases, got the shape {bias_codes.shape}")
         places = rows.astype(np.int64) * shape[1] + columns
@@ -51,7 +49,6 @@ class Layer:
         if (repeated := order[1:][np.diff(places[order]) == 0]).size:
             raise InputError(f"the entry ({rows[repeated[0]]}, {columns[repeated[0]]}) is given twice")
         order = order[codes[order] != 0]
-        values = tuple(Fraction(*ratio) for ratio in palette)
         return cls(shape, rows[order], columns[order], codes[order], bias_codes, values)
 
     @classmethod
@@ -114,10 +111,13 @@ class Layer:
         return np.array([nearest_float(value) for value in self.values])
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Layer) and (self.shape, self.units(Fraction)) == (
-            other.shape,
-            other.units(Fraction),
-        )
+        if not isinstance(other, Layer) or self.shape != other.shape:
+            return False
+        if not (np.array_equal(self.rows, other.rows) and np.array_equal(self.columns, other.columns)):
+            return False
+        mine, theirs = (np.concatenate([layer.codes, layer.bias_codes]) for layer in (self, other))
+        pairs = np.divmod(np.unique(mine.astype(np.int64) * len(other.values) + theirs), len(other.values))
+        return all(self.values[a] == other.values[b] for a, b in np.transpose(pairs).tolist())
 
     def __repr__(self) -> str:
         return f"Layer(shape={self.shape}, nonzeros={self.nonzeros})"
@@ -134,7 +134,29 @@ def _indices(given: Any, count: int, name: str) -> Indices:
     return indices.astype(np.int32)
 
 
-def _encode(numbers: Any, palette: dict[tuple[int, int], int], name: str) -> Indices:
+def _encode(weights: Any, bias: Any) -> tuple[Indices, Indices, tuple[Fraction, ...]]:
+    """The codes of the weights and of the biases, and the values that they point to."""
+    if _fit_float64(weights) and _fit_float64(bias):
+        # A trained layer repeats no weight, and here none passes through a dict.
+        for name, array in (("a weight", weights), ("a bias", bias)):
+            for number in array[~np.isfinite(array)][:1]:
+                exact(number, name)
+        numbers = np.concatenate([weights, bias.ravel()], dtype=np.float64)
+        distinct, inverse = np.unique(numbers[numbers != 0], return_inverse=True)
+        codes = np.zeros(len(numbers), np.int32)
+        codes[numbers != 0] = inverse + 1
+        values = (Fraction(0), *map(Fraction, distinct.tolist()))
+        return codes[: len(weights)], codes[len(weights) :].reshape(bias.shape), values
+    palette = {(0, 1): 0}
+    codes, bias_codes = _codes(weights, palette, "a weight"), _codes(bias, palette, "a bias")
+    return codes, bias_codes, tuple(Fraction(*ratio) for ratio in palette)
+
+
+def _fit_float64(numbers: Any) -> bool:
+    return isinstance(numbers, np.ndarray) and numbers.dtype in (np.float64, np.float32, np.float16, np.int8)
+
+
+def _codes(numbers: Any, palette: dict[tuple[int, int], int], name: str) -> Indices:
     """The place of each number in the palette, which grows as needed. Each distinct number is read once."""
 
     def code(number: object) -> int:
@@ -143,7 +165,7 @@ def _encode(numbers: Any, palette: dict[tuple[int, int], int], name: str) -> Ind
     if isinstance(numbers, np.ndarray) and numbers.dtype.kind in "iuf":
         distinct, inverse = np.unique(numbers, return_inverse=True)
         return np.array([code(number) for number in distinct.tolist()], np.int32)[inverse].reshape(numbers.shape)
-    if isinstance(numbers, str | dict) or not isinstance(numbers, Iterable):
+    if isinstance(numbers, str | dict) or not isinstance(numbers, Iterable) or getattr(numbers, "ndim", 1) == 0:
         raise InputError(f"{name} must be given in a list, got {type(numbers).__name__}")
     numbers = list(numbers)
     if set(map(type, numbers)) <= {int, float, str}:

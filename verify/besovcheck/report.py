@@ -1,16 +1,22 @@
 """Verdicts, and the report that `run` and `certify` give."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
-from besovcheck_reference.exact import text
+import numpy as np
+
+from besovcheck.conversion import describe
+from besovcheck_reference.exact import exact, parse, text
 
 FORMAT = "besovcheck.report"
 VERSION = 1
+
+_EXACT_TEXT = re.compile(r"-?(?:[0-9]+(?:/[0-9]+)?|inf)")
 
 
 class Verdict(StrEnum):
@@ -25,12 +31,27 @@ class Verdict(StrEnum):
 def plain(value: Any) -> Any:
     """A value as JSON holds it, with exact numbers as strings."""
     if isinstance(value, Mapping):
-        return {key: plain(member) for key, member in value.items()}
+        return {str(key): plain(member) for key, member in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
     if isinstance(value, tuple | list):
         return [plain(member) for member in value]
     # Python's json refuses integers of more than 4300 digits.
     is_long = isinstance(value, int) and value.bit_length() > 10_000
     return text(value) if isinstance(value, Fraction) or is_long or value in (math.inf, -math.inf) else value
+
+
+def revived(value: Any) -> Any:
+    """The plain data of a case as it was before `plain`.
+
+    >>> revived({"x": ["3/2", "inf"], "degree": 3, "space": "mixed"})
+    {'x': (Fraction(3, 2), inf), 'degree': 3, 'space': 'mixed'}
+    """
+    if isinstance(value, Mapping):
+        return {key: revived(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return tuple(map(revived, value))
+    return parse(value) if isinstance(value, str) and _EXACT_TEXT.fullmatch(value) else value
 
 
 @dataclass(frozen=True)
@@ -62,6 +83,31 @@ class Result:
         result = replace(self, verdict=verdict).with_details(expected=reason)
         return replace(result, message=f"expected to fail, but passed: {self.message}") if result.stale else result
 
+    def explanation(self) -> dict[str, str]:
+        """What a person needs in order to act on a failure, by label. It is empty where nothing failed."""
+        if not self.stale and self.verdict not in (Verdict.REFUTED, Verdict.UNDECIDED):
+            return {}
+        details = self.details
+        found, _, required = self.message.partition("; required ")
+        facts = {
+            "statement": details.get("statement") and f"{details['statement']} [{details['source']}]",
+            "witness": ", ".join(f"{name}={describe(value)}" for name, value in (self.witness or {}).items()),
+            "found": found,
+            "required": required,
+            "expected": details.get("expected"),
+            "diagnosis": details.get("diagnosis"),
+            "replay": details.get("replay"),
+        }
+        return {label: fact for label, fact in facts.items() if fact}
+
+    @classmethod
+    def from_json(cls, document: Mapping[str, Any]) -> "Result":
+        details = dict(document)
+        id, verdict, message = details.pop("id"), Verdict(details.pop("verdict")), details.pop("message", "")
+        witness, *ends = (details.pop(name, None) for name in ("witness", "lower", "upper"))
+        lower, upper = (None if end is None else exact(end, "a bound") for end in ends)
+        return cls(id, verdict, message, revived(witness), lower, upper, details)
+
     def as_json(self) -> dict[str, Any]:
         fields = {name: value for name, value in vars(self).items() if name != "details"}
         document: dict[str, Any] = plain({**fields, **self.details})
@@ -85,6 +131,11 @@ class Report:
     @property
     def ok(self) -> bool:
         return self.exit_status == 0
+
+    @property
+    def why_empty(self) -> str:
+        reasons = [result.message for result in self.results if "missing" not in result.details]
+        return f"everything was skipped: {next(iter(reasons or [r.message for r in self.results]), 'no results')}"
 
     def __getitem__(self, id: str) -> Result:
         return {result.id: result for result in self.results}[id]

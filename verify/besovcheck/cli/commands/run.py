@@ -1,7 +1,6 @@
 """Check the properties against an implementation."""
 
 import argparse
-import json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,8 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     from besovcheck.runner import run
+    from besovcheck.terminal import present
 
     report = run(arguments.source, select=arguments.k, profile=arguments.profile, seed=arguments.seed)
-    lines = "\n".join(f"{result.verdict} {result.id}: {result.message}" for result in report.results)
-    print(json.dumps(report.as_json()) if arguments.json else lines)
-    return report.exit_status
+    return present(report, arguments.json)

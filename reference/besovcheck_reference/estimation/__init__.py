@@ -1,0 +1,1 @@
+"""Regression: the rates that the theory gives, and estimators to hold against them."""

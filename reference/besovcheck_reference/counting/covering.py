@@ -6,9 +6,11 @@ from typing import Any
 
 from flint import arb, ctx
 
+from besovcheck_reference.declaration import takes
 from besovcheck_reference.errors import InputError, require_integer
-from besovcheck_reference.exact import brief, ends, exact, to_fmpq
+from besovcheck_reference.exact import ends, to_fmpq
 from besovcheck_reference.networks.network import Size
+from besovcheck_reference.spaces.exponents import positive
 
 MAX_DEPTH = 100_000
 MAX_BITS = 2**22
@@ -23,17 +25,12 @@ def covering_class(depth: int, width: int, nonzeros: int, magnitude: Any, radius
         require_integer("depth", depth, 1, MAX_DEPTH),
         require_integer("width", width, 1),
         require_integer("nonzeros", nonzeros, 0),
-        _positive("magnitude", magnitude),
+        positive(magnitude, "magnitude"),
     )
-    return size, _positive("radius", radius)
+    return size, positive(radius, "radius")
 
 
-def _positive(name: str, value: Any) -> Fraction:
-    if (number := exact(value, name)) <= 0:
-        raise InputError(f"{name} must be positive, got {brief(number)}")
-    return number
-
-
+@takes("exact")
 def lipschitz_constant(depth: int, width: int, magnitude: Any) -> Fraction:
     """Λ = L·max(B,1)^{L−1}(W+1)^L: moving each parameter by at most t moves the network by at most tΛ.
 
@@ -68,6 +65,7 @@ def covering_bound(depth: int, width: int, nonzeros: int, magnitude: Any, radius
     )
 
 
+@takes("exact")
 def log_covering_bound(depth: int, width: int, nonzeros: int, magnitude: Any, radius: Any) -> float:
     """The natural logarithm of `covering_bound`, rounded up, for classes of any size.
 
@@ -88,6 +86,7 @@ def log_covering_bound(depth: int, width: int, nonzeros: int, magnitude: Any, ra
     return nearest if (nearest := float(upper)) >= upper else math.nextafter(nearest, math.inf)
 
 
+@takes("exact")
 def printed_log_covering_bound(depth: int, width: int, nonzeros: int, magnitude: Any, radius: Any) -> float:
     """S log(L·max(B,1)^{L−1}(W+1)^{2L}/t), as Lemma 3 prints it. It is not an upper bound (erratum X1).
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
+from besovcheck_reference.declaration import takes
 from besovcheck_reference.errors import InputError, require_integer
 
 MAX_DIM = 10_000
@@ -44,6 +45,7 @@ def sparse_grid_sizes(dim: int, degree: int) -> Iterator[int]:
         size, previous, earlier = scaled // (a * (n + 1)), size, previous
 
 
+@takes("exact")
 def sparse_grid_size(dim: int, degree: int, level: int) -> int:
     """T(d,m,K) = Σ_{‖k‖₁≤K} Π_i (2^{k_i} + m), exactly and without enumeration.
 
@@ -53,11 +55,13 @@ def sparse_grid_size(dim: int, degree: int, level: int) -> int:
     return SparseGrid(dim, degree, level).size
 
 
+@takes("exact")
 def sparse_grid_indices(dim: int, degree: int, level: int) -> "SparseGrid":
     """The pairs (k, j) of the sparse grid, as a lazy sequence."""
     return SparseGrid(dim, degree, level)
 
 
+@takes("exact")
 def dimension_factor(level: int, dim: int) -> Fraction:
     """D_{K,d} = (1 + (d−1)/K)^K (1 + K/(d−1))^{d−1}, and its limit 1 where d = 1 or K = 0.
 
@@ -114,10 +118,10 @@ class SparseGrid:
     def __getitem__(self, rank: int) -> Index:
         if not -self.size <= (rank := operator.index(rank)) < self.size:
             raise IndexError("sparse grid index out of range")
-        total, rank = _locate(iter(self._layers[self.dim]), rank % self.size)
+        total, rank = locate_rank(iter(self._layers[self.dim]), rank % self.size)
         level: list[int] = []
         while len(level) < self.dim:
-            part, rank = _locate(self._blocks(level, total), rank)
+            part, rank = locate_rank(self._blocks(level, total), rank)
             level.append(part)
         position = []
         for part in reversed(level):
@@ -152,7 +156,7 @@ class SparseGrid:
         return itertools.islice(sparse_grid_sizes(axes, self.degree), self.level + 1)
 
 
-def _locate(blocks: Iterator[int], rank: int) -> tuple[int, int]:
+def locate_rank(blocks: Iterator[int], rank: int) -> tuple[int, int]:
     """The block that holds a rank, and the rank within it."""
     number = 0
     while rank >= (block := next(blocks)):

@@ -8,7 +8,7 @@ from functools import reduce
 from flint import arb
 
 from besovcheck_reference.errors import InputError
-from besovcheck_reference.exact import Extended, brief, extended, to_fmpq
+from besovcheck_reference.exact import Extended, brief, exact, extended, to_fmpq
 
 
 def exponent(value: object, name: str) -> Extended:
@@ -16,6 +16,13 @@ def exponent(value: object, name: str) -> Extended:
     number = extended(value, name)
     if number <= 0:
         raise InputError(f"{name} must be positive or inf, got {brief(number)}")
+    return number
+
+
+def positive(value: object, name: str) -> Fraction:
+    """A finite number above 0, exactly, or a refusal that names it."""
+    if (number := exact(value, name)) <= 0:
+        raise InputError(f"{name} must be positive, got {brief(number)}")
     return number
 
 

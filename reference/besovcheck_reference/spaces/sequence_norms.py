@@ -16,8 +16,8 @@ from besovcheck_reference.declaration import takes
 from besovcheck_reference.errors import InputError, require_integer
 from besovcheck_reference.exact import Extended, exact, exact_array, nearest_float, to_fmpq
 from besovcheck_reference.spaces.exponents import exponent, lp_enclosure, power, reciprocal
+from besovcheck_reference.splines.levels import Level
 
-Level = int | tuple[int, ...]
 Coefficients = Mapping[Any, Any]
 """A dict from level to array."""
 

@@ -26,6 +26,19 @@ class Sparse(NamedTuple):
         return Sparse((self.shape[1], self.shape[0]), self.columns, self.rows, self.weights)
 
 
+def sparse_of(matrix: NDArray[Any] | Sparse) -> Sparse:
+    """The non-zero entries, sorted by row."""
+    if not isinstance(matrix, Sparse):
+        # Scanning a flat mask in memory order is several times as fast as `np.nonzero` on the matrix.
+        is_transposed = matrix.flags.f_contiguous and not matrix.flags.c_contiguous
+        stored = matrix.T if is_transposed else matrix
+        places = np.flatnonzero(stored != 0)
+        found = Sparse(stored.shape, *np.divmod(places, max(1, stored.shape[1])), stored.ravel()[places])
+        matrix = found.T if is_transposed else found
+    order = np.argsort(matrix.rows, kind="stable")
+    return Sparse(matrix.shape, matrix.rows[order], matrix.columns[order], matrix.weights[order])
+
+
 def require_cells(shape: Any) -> None:
     if math.prod(map(int, shape)) > MAX_CELLS:
         raise InputError(f"a tensor of shape {tuple(shape)} is past the limit of {MAX_CELLS} numbers")

@@ -1,0 +1,1 @@
+"""Running an ONNX graph on affine forms."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from besovcheck_properties.targets import Box, Point, Target
+from besovcheck_properties.targets import Box, OtherNetwork, Point, Polynomial, Target
 from besovcheck_reference.networks.network import Network
 
 
@@ -18,13 +18,42 @@ class Question:
     target: Target
     box: Box
     eps: Fraction
+    width: Fraction | None = None
+    """If given, the sup error is also to be bracketed: upper ≤ (1 + width)·lower."""
+
+    def goal(self, lower: Fraction) -> Fraction:
+        """The upper bound that would answer the question. It never falls as the lower bound rises."""
+        if self.width is None:
+            return self.eps
+        wide = lower * (1 + self.width)
+        return wide if lower > self.eps else min(self.eps, wide)
+
+    def is_answered_by(self, bracket: "Bracket") -> bool:
+        return bracket.proves(self.goal(bracket.lower)) or (self.width is None and bracket.refutes(self.eps))
 
     def worst_of(self, points: Sequence[Point]) -> "Bracket":
         """The largest exact error among those of the points that lie in the box."""
-        inside = [point for point in points if point in self.box]
-        pairs = zip(self.network.exact(inside), self.target.exact(inside), inside, strict=True)
-        errors = [Bracket(abs(found - wanted), witness=point) for (found,), wanted, point in pairs]
+        errors = self.errors_at([point for point in points if point in self.box])
         return max(errors, key=lambda bracket: bracket.lower, default=Bracket())
+
+    def errors_at(self, points: Sequence[Point]) -> list["Bracket"]:
+        """The exact error at each of some points of the box."""
+        if not points:
+            return []
+        pairs = zip(self.network.exact(points), self.target.exact(points), points, strict=True)
+        return [Bracket(abs(found - wanted), witness=point) for (found,), wanted, point in pairs]
+
+    def confirmed(self, points: Sequence[Point], budget: "Budget") -> "Bracket":
+        """`worst_of`, paid for."""
+        budget.spend(self.exact_cost(len(points)))
+        return self.worst_of(points)
+
+    def exact_cost(self, count: int) -> float:
+        """The steps that it takes to evaluate the error exactly at so many points."""
+        networks = [self.network, *([self.target.network] if isinstance(self.target, OtherNetwork) else [])]
+        entries = sum(len(layer.codes) for network in networks for layer in network.layers)
+        terms = len(self.target.terms) if isinstance(self.target, Polynomial) else 1
+        return entries * (0.3 + count / 30) + count * (8 + self.box.dim * (3 + 2 * terms))
 
 
 @dataclass(frozen=True)
@@ -36,13 +65,15 @@ class Bracket:
     witness: Point | None = None
     method: str | None = None
     """The prover that gave `upper`."""
+    progress: float = 0
+    """Roughly the share of the box that a running proof has covered."""
 
     def tightened(self, other: "Bracket") -> "Bracket":
         below = other if other.lower > self.lower or self.witness is None else self
         above = other if self.upper is None or (other.upper is not None and other.upper < self.upper) else self
         if above.upper is not None and above.upper < below.lower:
             raise AssertionError(f"the {above.method} prover's bound is below an exactly evaluated error")
-        return Bracket(below.lower, above.upper, below.witness, above.method)
+        return Bracket(below.lower, above.upper, below.witness, above.method, max(self.progress, other.progress))
 
     def proves(self, eps: Fraction) -> bool:
         return self.upper is not None and self.upper <= eps
@@ -62,9 +93,12 @@ class Budget:
     steps: float = math.inf
     deadline: float = math.inf
     """On the clock of `time.monotonic`."""
+    threads: int = 1
+    spent: float = 0
 
     def spend(self, steps: float) -> None:
         self.steps -= steps
+        self.spent += steps
         if self.steps < 0 or time.monotonic() > self.deadline:
             raise BudgetSpentError
 

@@ -1,0 +1,1 @@
+"""Truncating a decomposition, and compiling what is kept into a network."""

@@ -80,6 +80,14 @@ class Declaration:
         spans = (f"{name} {brief(low)} to {brief(high)}" for name, (low, high) in self.declared_spans.items())
         return ", ".join([f"{self.numbers} {self.dtype}" if self.in_floats else self.numbers, *spans])
 
+    def as_source(self) -> str:
+        """
+        >>> print(Declaration("torch", degree=(Fraction(1), math.inf)).as_source())
+        takes('torch', dtype='float64', degree=('1', 'inf'))
+        """
+        spans = (f"{name}={(text(low), text(high))}" for name, (low, high) in self.declared_spans.items())
+        return f"takes({', '.join([repr(self.numbers), f'dtype={self.dtype!r}', *spans])})"
+
 
 def takes(
     numbers: Numbers = "numpy", *, dtype: object = "float64", **spans: tuple[object, object]

@@ -1,7 +1,7 @@
 """Deciding claims."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, TypeVar
@@ -16,6 +16,8 @@ from besovcheck_reference.exact import Extended, brief, ends, nearest_float
 
 _Item = TypeVar("_Item")
 _PRECISIONS = (64, 320, 1280)
+_RECORDED_WIDTH = Fraction(1, 16)
+_RECORDED_BITS = 20
 TIE_BITS = 1024
 """Two sides that may be equal pass when they agree to this many bits."""
 
@@ -101,6 +103,33 @@ def _decide_error(claim: WithinError, budget: Budget) -> Decision:
         return Decision(Verdict.REFUTED, message, {**claim.at, "x": point}, measured=measured)
     verdict = Verdict.PROVED if bracket.proves(claim.eps) else Verdict.PASSED
     return Decision(verdict, strain=_ratio(bracket.lower, claim.eps), measured=measured)
+
+
+def recorded(claim: Claim | None, decision: Decision, budget: Budget) -> Mapping[str, Any]:
+    """What a baseline keeps. A proof stops once it is below ε, so the bracket is narrowed to show small changes."""
+    if not isinstance(claim, WithinError):
+        return decision.measured
+    lower, upper = decision.measured["lower"], decision.measured["upper"]
+    if decision.verdict is Verdict.PROVED and upper > lower * (1 + _RECORDED_WIDTH):
+        question = Question(claim.network, claim.target, claim.box, claim.eps, _RECORDED_WIDTH)
+        narrow = bracket_error(question, budget, claim.points)
+        lower, upper = max(lower, narrow.lower), upper if narrow.upper is None else min(upper, narrow.upper)
+    if upper is not None:
+        upper = (
+            min(_shortened(upper, math.ceil), claim.eps) if upper <= claim.eps else _shortened(upper, math.ceil)
+        )
+    return {"eps": claim.eps, "lower": _shortened(lower, math.floor), "upper": upper}
+
+
+def _shortened(bound: Fraction, rounding: Callable[[Fraction], int]) -> Fraction:
+    """
+    >>> _shortened(Fraction(1, 3), math.ceil), _shortened(Fraction(1, 3) + Fraction(1, 7**30), math.ceil)
+    (Fraction(1, 3), Fraction(699051, 2097152))
+    """
+    if bound.numerator.bit_length() <= _RECORDED_BITS:
+        return bound
+    step = Fraction(2) ** (bound.numerator.bit_length() - bound.denominator.bit_length() - _RECORDED_BITS)
+    return rounding(bound / step) * step
 
 
 def _compare(claim: AtMost | AtLeast | Equal) -> Decision:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from besovcheck.profiles import PROFILES as PROFILES
 from besovcheck.profiles import Profile as Profile
-from besovcheck.report import Result, Verdict
+from besovcheck.report import Result, Verdict, plain
 from besovcheck.sampling import sample
 from besovcheck.subject import Subject
 from besovcheck.tally import Failure, Tally
@@ -37,9 +37,11 @@ def examine(
     try:
         if first is not None:
             tally.run(first)
-        pinned_claim = _run_pinned(tally)
-        if prop.given and not tally.refuted:
-            sample(tally, prop.given(subject), seed)
+        if not tally.refuted:
+            # A witness that no longer refutes leaves no trace, so the report is as without a baseline.
+            tally = Tally(prop, subject, profile)
+            pinned_claim = _run_pinned(tally)
+            _run_generated(tally, seed)
     except (OutOfRangeError, MissingExtraError) as error:
         if tally.failure is None:
             return Examination(Result(prop.id, Verdict.SKIPPED, str(error)))
@@ -50,6 +52,20 @@ def examine(
         tally.failure,
         claim if isinstance(claim, WithinError) else None,
     )
+
+
+def _run_generated(tally: Tally, seed: int) -> None:
+    prop = tally.prop
+    if prop.given is None or (tally.refuted and prop.expected):
+        return
+    if not (tally.refuted and tally.failure):
+        sample(tally, prop.given(tally.subject), seed)
+        return
+    # Only a generated case can be shrunk, so a pinned witness gives way to a shorter one that is.
+    second = Tally(prop, tally.subject, tally.profile)
+    sample(second, prop.given(tally.subject), seed)
+    if second.refuted and second.failure:
+        tally.failure = min(tally.failure, second.failure, key=lambda failure: len(repr(plain(failure.case))))
 
 
 def _run_pinned(tally: Tally) -> WithinError | None:

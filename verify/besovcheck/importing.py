@@ -21,10 +21,10 @@ def names_file(source: PathLike) -> bool:
     return name.lower().endswith(".py") or not all(part.isidentifier() for part in name.split("."))
 
 
-def import_source(source: PathLike) -> ModuleType:
+def import_source(source: PathLike, folder: PathLike = ".") -> ModuleType:
     """Run a Python file, or import a module, and say in one line why if that fails.
 
-    As under `python FILE` and `python -m MODULE`, the file's folder or the current one joins `sys.path`.
+    As under `python FILE` and `python -m MODULE`, the file's folder, or else `folder`, joins `sys.path`.
     """
     name = os.fspath(source)
     if names_file(name) and not Path(name).is_file():
@@ -33,7 +33,7 @@ def import_source(source: PathLike) -> ModuleType:
         with without_bytecode():
             if names_file(name):
                 return _run_file(Path(name).resolve())
-            _search_first(Path.cwd())
+            _search_first(Path(folder).resolve())
             return importlib.import_module(name)
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot import {name}: {_cause(error, name)}") from error

@@ -1,6 +1,9 @@
 """The implementation under test, wrapped so that properties speak to it in exact numbers."""
 
+import itertools
+import os
 import reprlib
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,10 +22,16 @@ from besovcheck_reference.exact import ExactArray, exact, exact_array
 from besovcheck_reference.networks.network import Network
 
 _Read = TypeVar("_Read")
+_BATCH = 1024
+_SHOWN_LETTERS = 400
 
 
 class ProtocolError(InputError):
     """A program broke the protocol. That says nothing about the mathematics, so it ends the run."""
+
+
+class SharedFileError(BaseException):
+    """A function returned a path while other processes run it too. They may all write the same file."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +43,26 @@ class Call:
         return f"{self.function}({', '.join(map(describe, self.arguments))})"
 
 
+@dataclass
+class Exchange:
+    """A call, and as much of its outcome as there was."""
+
+    call: Call
+    shape: tuple[int, ...] | None = None
+    """What was required, of a number or an array."""
+    returned: bool = False
+    result: Any = None
+    value: Any = None
+    """The result as it was read: a Fraction, an array of them or a Network."""
+
+
 class Subject:
     """Any object with the functions, as a `besovcheck_properties.implementation.Implementation`."""
 
-    def __init__(self, functions: object) -> None:
-        self._functions = functions
+    def __init__(self, functions: object, concurrent: bool = False) -> None:
+        self._functions, self._concurrent = functions, concurrent
+        self.exchanges: list[Exchange] = []
+        """The calls of the current case."""
         self.notes: dict[str, str] = {}
         """The first instance of each bad habit that leaves the results right."""
 
@@ -50,6 +74,7 @@ class Subject:
 
     def begin(self, case: Case) -> None:
         """Told of each case before its calls. A supervised subject passes the news on."""
+        self.exchanges = []
 
     @contextmanager
     def running(self, call: Call) -> Iterator[None]:
@@ -60,16 +85,16 @@ class Subject:
         return self.read(Call(function, arguments), lambda result: result)
 
     def number(self, function: str, *arguments: Any) -> Fraction:
-        return self.read(Call(function, arguments), lambda result: exact(result, "the result"))
+        return self.read(Call(function, arguments), lambda result: exact(result, "the result"), ())
 
     def array(self, function: str, *arguments: Any, shape: tuple[int, ...]) -> ExactArray:
-        array = self.read(call := Call(function, arguments), _as_exact_array)
+        array = self.read(call := Call(function, arguments), _as_exact_array, shape)
         if array.shape != shape:
             raise MisbehaviourError(f"{call} returned the shape {array.shape}; required {shape}")
         return array
 
     def network(self, function: str, *arguments: Any, inputs: int) -> Network:
-        network = self.read(call := Call(function, arguments), load)
+        network = self.read(call := Call(function, arguments), lambda result: self._load(result, inputs))
         if (network.inputs, network.outputs) != (inputs, 1):
             raise MisbehaviourError(
                 f"{call} returned a network with {network.inputs} inputs and {network.outputs} outputs; "
@@ -77,33 +102,62 @@ class Subject:
             )
         return network
 
-    def read(self, call: Call, reader: Callable[[Any], _Read]) -> _Read:
+    def _load(self, result: Any, inputs: int) -> Network:
+        if self._concurrent and isinstance(result, str | os.PathLike):
+            raise SharedFileError
+        return load(result, inputs)
+
+    def read(self, call: Call, reader: Callable[[Any], _Read], shape: tuple[int, ...] | None = None) -> _Read:
+        self.exchanges.append(exchange := Exchange(call, shape))
         takes = self.takes(call.function)
         with precision(takes):
             converted = [convert(argument, takes) for argument in call.arguments]
         with self.running(call):
             with precision(takes):
                 result = self._invoke(call, converted)
+            exchange.returned, exchange.result = True, result
             try:
-                return reader(result)
+                exchange.value = value = reader(result)
             except MissingExtraError:
                 raise
             except (ValueError, TypeError) as error:
                 shown = " ".join(reprlib.repr(result).split())
                 raise MisbehaviourError(f"{call} returned {shown}: {error}") from error
+        return value
 
     def _invoke(self, call: Call, arguments: list[Any]) -> Any:
         function, before = getattr(self._functions, call.function), snapshot(arguments)
         position = mapped_position(call.arguments, self.takes(call.function))
         try:
-            result = function(*arguments) if position is None else _entrywise(function, before, position)
+            with warnings.catch_warnings(record=True) as warned:
+                result = function(*arguments) if position is None else _entrywise(function, before, position)
+                if isinstance(result, Iterator):
+                    result = self._guarded(call, result)
         except (MissingExtraError, OutOfRangeError, ProtocolError):
             raise
         except (Exception, SystemExit) as error:
-            raise MisbehaviourError(f"{call} raised {type(error).__name__}: {error}") from error
+            raise _raised(call, error) from error
+        if warned:
+            self.notes.setdefault("warning", f"{call} warned: {str(warned[0].message)[:80]}")
         if "mutation" not in self.notes and snapshot(arguments) != before:
             self.notes["mutation"] = f"{call} changed its input in place"
         return result
+
+    def _guarded(self, call: Call, items: Iterator[Any]) -> Iterator[Any]:
+        """A generator's code runs only as it is read, so it is read in spans of its own."""
+        while True:
+            with self.running(call):
+                try:
+                    batch = list(itertools.islice(items, _BATCH))
+                except (Exception, SystemExit) as error:
+                    raise _raised(call, error) from error
+            yield from batch
+            if len(batch) < _BATCH:
+                return
+
+
+def _raised(call: Call, error: BaseException) -> MisbehaviourError:
+    return MisbehaviourError(f"{call} raised {type(error).__name__}: {str(error)[:_SHOWN_LETTERS]}")
 
 
 def _entrywise(function: Callable[..., Any], arguments: list[Any], position: int) -> Any:

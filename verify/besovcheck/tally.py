@@ -9,11 +9,11 @@ from typing import Any
 
 from hypothesis.errors import UnsatisfiedAssumption
 
-from besovcheck.decide import TIE_BITS, Decision, decide_all
+from besovcheck.decide import TIE_BITS, Decision, decide_all, recorded
 from besovcheck.profiles import Profile
 from besovcheck.provers.interface import Budget
 from besovcheck.report import Result, Verdict
-from besovcheck.subject import ProtocolError, Subject
+from besovcheck.subject import Exchange, ProtocolError, Subject
 from besovcheck_properties.claims import Claim, Noted, WithinError
 from besovcheck_properties.implementation import MisbehaviourError, OutOfRangeError
 from besovcheck_properties.property import Case, Property
@@ -46,6 +46,7 @@ class Failure:
     case: Case
     claim: Claim | None
     decision: Decision
+    exchanges: tuple[Exchange, ...]
 
 
 @dataclass
@@ -77,10 +78,10 @@ class Tally:
         for claim, decision in decisions(self.prop, self.subject, case, budget):
             decided.append((claim, decision))
             if decision.verdict is Verdict.REFUTED:
-                self.failure = Failure(case, claim, decision)
+                self.failure = Failure(case, claim, decision, tuple(self.subject.exchanges))
                 break
             if decision.verdict is Verdict.UNDECIDED and self.failure is None:
-                self.failure = Failure(case, claim, decision)
+                self.failure = Failure(case, claim, decision, tuple(self.subject.exchanges))
         self.steps += self.profile.proof_steps - budget.steps
         if not shrinking:
             self._count(case, decided)
@@ -88,7 +89,10 @@ class Tally:
 
     def measure(self, case: Case, decided: list[Decided]) -> None:
         """Record the first size and the first error that a pinned case measured."""
-        measured = {name: value for _, decision in reversed(decided) for name, value in decision.measured.items()}
+        measured: dict[str, Any] = {}
+        for claim, decision in decided:
+            if decision.measured.keys() - measured.keys():
+                measured |= recorded(claim, decision, Budget(self.profile.proof_steps))
         if measured:
             self.measurements.append({"case": case, **measured})
 

@@ -1,0 +1,1 @@
+"""Helping with a refutation: the convention that explains it, and a script that repeats it."""

@@ -1,0 +1,126 @@
+"""Other people's conventions. One is named only after its adapter has been run, and has put the values right."""
+
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from besovcheck.diagnosis.probes import PROBES
+from besovcheck.subject import ProtocolError, Subject
+from besovcheck_properties.implementation import MisbehaviourError, OutOfRangeError
+from besovcheck_reference.declaration import Declaration
+from besovcheck_reference.errors import MissingExtraError
+
+
+class Convention(NamedTuple):
+    habit: str
+    adapter: str
+    """The right function, as an expression in the user's function f."""
+
+
+_ORDER = "takes the order, degree + 1, where the degree is meant"
+_CENTRED = "is centred at 0, where the support [0, m+1] is meant"
+_UNIT = "is scaled to [0,1], where the support [0, m+1] is meant"
+_FROM_ONE = "counts levels from 1, where they start at 0"
+_PAPER = "has the paper's 2^k + m + 1 positions, of which the last vanishes on [0,1]"
+_SUBSTITUTED = "besovcheck.adapters.substituted"
+
+
+def _transposed(call: str) -> Convention:
+    return Convention(
+        "stores its weights as (in, out), where (out, in) is meant", f"[(w.T, b) for w, b in {call}]"
+    )
+
+
+_PARAMETERS = {
+    "bspline": "m, x",
+    "bspline_basis": "m, k, x",
+    "square_network": "eps",
+    "product_network": "d, eps",
+    "bspline_network": "d, m, eps",
+    "sparse_grid_size": "d, m, K",
+    "sequence_norm": "a, s, p, q",
+}
+CONVENTIONS = {
+    "bspline": [
+        Convention(_ORDER, "f(m + 1, x)"),
+        Convention(_CENTRED, "f(m, x - (m + 1) / 2)"),
+        Convention(_UNIT, "f(m, x / (m + 1))"),
+        Convention(f"{_ORDER}, and {_CENTRED}", "f(m + 1, x - (m + 1) / 2)"),
+        Convention(f"{_ORDER}, and {_UNIT}", "f(m + 1, x / (m + 1))"),
+        Convention(
+            "is not 0 outside [0, m+1], as when it extrapolates", "f(m, x * (s := (x >= 0) & (x < m + 1))) * s"
+        ),
+    ],
+    "bspline_basis": [
+        Convention(_ORDER, "f(m + 1, k, x)"),
+        Convention(_PAPER, "f(m, k, x)[..., :-1]"),
+        Convention(_FROM_ONE, "f(m, k + 1, x)"),
+        Convention("takes the number of cells, 2^k, where the level is meant", "f(m, 2**k, x)"),
+        Convention(
+            "puts the features side by side, with no axis of their own", "f(m, k, x).reshape(*x.shape, -1)"
+        ),
+        Convention("has the positions before the features", "f(m, k, x).swapaxes(1, 2)"),
+    ],
+    "square_network": [
+        _transposed("f(eps)"),
+        Convention("approximates x − x², where x² is meant", "besovcheck.adapters.identity_minus(f(eps))"),
+        Convention("reads [0,1] as [−1,1], and gives (2x − 1)²", f"{_SUBSTITUTED}(f(eps), 1, 0.5, 0.5)"),
+        Convention("works on [−1,1], and gives ((x + 1)/2)²", f"{_SUBSTITUTED}(f(eps), 1, 2, -1)"),
+        Convention("is one tooth short: its error is 4^−n where 4^−(n+1) is expected", "f(eps / 4)"),
+    ],
+    "product_network": [
+        _transposed("f(d, eps)"),
+        Convention("works on [−1,1], and multiplies the (x + 1)/2", f"{_SUBSTITUTED}(f(d, eps), d, 2, -1)"),
+    ],
+    "bspline_network": [
+        _transposed("f(d, m, eps)"),
+        Convention(_ORDER, "f(d, m + 1, eps)"),
+        Convention(_CENTRED, f"{_SUBSTITUTED}(f(d, m, eps), d, 1, -(m + 1) / 2)"),
+        Convention(_UNIT, f"{_SUBSTITUTED}(f(d, m, eps), d, f'1/{{m + 1}}')"),
+    ],
+    "sparse_grid_size": [
+        Convention(_PAPER, "f(d, m - 1, K)"),
+        Convention(_ORDER, "f(d, m + 1, K)"),
+        Convention(_FROM_ONE, "f(d, m, K + 1)"),
+        Convention(f"{_FROM_ONE}, and bounds their sum", "f(d, m, K + d)"),
+    ],
+    "sequence_norm": [
+        Convention(
+            _FROM_ONE,
+            "f({k + 1 if isinstance(k, int) else tuple(i + 1 for i in k): v for k, v in a.items()}, s, p, q)",
+        ),
+    ],
+}
+
+
+def diagnose(function: str, functions: object, subject: Callable[[object], Subject]) -> str | None:
+    """Which convention the function follows, with the line that adapts it."""
+    if function not in CONVENTIONS or _agrees(function, subject(functions)) is not False:
+        return None
+    for convention in CONVENTIONS[function]:
+        line = _line(function, convention, subject(functions).takes(function))
+        namespace: dict[str, Any] = {function: getattr(functions, function)}
+        exec(line, namespace)
+        if _agrees(function, subject(SimpleNamespace(**{function: namespace[function]}))):
+            return f"{function} {convention.habit}. Add this line after it: {line}"
+    return None
+
+
+def _line(function: str, convention: Convention, takes: Declaration) -> str:
+    adapted = f"lambda {_PARAMETERS[function]}, f={function}: {convention.adapter}"
+    if takes != Declaration():
+        adapted = f"besovcheck.{takes.as_source()}({adapted})"
+    imports = "import besovcheck.adapters; " if "besovcheck." in adapted else ""
+    return f"{imports}{function} = {adapted}"
+
+
+def _agrees(function: str, subject: Subject) -> bool | None:
+    """None if the declared ranges leave nothing to try."""
+    agrees = None
+    try:
+        for agrees in PROBES[function](subject):
+            if not agrees:
+                break
+    except (MisbehaviourError, OutOfRangeError, MissingExtraError, ProtocolError):
+        return False
+    return agrees

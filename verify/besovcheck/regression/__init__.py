@@ -1,0 +1,1 @@
+"""Saved reports: as baselines, and as the shards of one run."""

@@ -1,0 +1,88 @@
+"""The supervised process. It runs the user's code, and announces each call before it makes it."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from besovcheck.diagnosis.source import recipe
+from besovcheck.importing import import_source
+from besovcheck.report import plain
+from besovcheck.running.job import Job
+from besovcheck.running.local import LocalChecker
+from besovcheck.running.processes import Parent
+from besovcheck.running.program import Program
+from besovcheck.subject import Call, Subject
+from besovcheck_properties.catalogue import catalogue
+from besovcheck_properties.property import Case
+from besovcheck_reference.errors import InputError
+
+_C_LIBRARY = ctypes.CDLL(None) if os.name == "posix" else ctypes.CDLL("ucrtbase")
+
+
+def _take_output() -> bytes:
+    """The start of what was printed since the last time. Both streams lead to one temporary file."""
+    for stream in (sys.__stdout__, sys.__stderr__):
+        with suppress(OSError, ValueError):
+            assert stream
+            stream.flush()
+    _C_LIBRARY.fflush(None)
+    with suppress(OSError):
+        if os.lseek(2, 0, os.SEEK_CUR):
+            os.lseek(2, 0, os.SEEK_SET)
+            printed = os.read(2, 200)
+            os.ftruncate(2, os.lseek(2, 0, os.SEEK_SET))
+            return printed
+    return b""
+
+
+class _Announcing(Subject):
+    def __init__(self, parent: Parent, job: Job, functions: object, concurrent: bool = False) -> None:
+        super().__init__(functions, concurrent)
+        self._parent, self._job = parent, job
+
+    def begin(self, case: Case) -> None:
+        super().begin(case)
+        self._parent.send("case", plain(case))
+
+    @contextmanager
+    def running(self, call: Call) -> Iterator[None]:
+        _take_output()
+        self._parent.send("call", call.function, str(call), recipe(self._job, call, self))
+        try:
+            yield
+        finally:
+            self._parent.send("returned")
+            if printed := _take_output().decode(errors="replace").strip():
+                self.notes.setdefault("output", f"{call} printed {printed.splitlines()[0][:60]!r}")
+
+
+def _serve(parent: Parent, job: Job) -> None:
+    # Our own imports come first, before a file in the user's folder can take a module's name.
+    catalogue()
+    sys.dont_write_bytecode = True
+    sys.path += [folder for folder in job.search_path if folder not in sys.path]
+    parent.send("importing")
+    functions = Program(job.program, job.folder) if job.program else import_source(job.name, job.folder)
+    checker = LocalChecker(job, functions, partial(_Announcing, parent, job))
+    parent.send("offer", vars(checker.offer()))
+    while request := parent.receive():
+        result = checker.examine(request[1])
+        # Sent twice, because a diagnosis calls the function in ways that it may not survive.
+        parent.send("result", result and result.as_json())
+        parent.send("diagnosed", result and checker.diagnosed(result).as_json())
+
+
+def main() -> None:
+    parent = Parent()
+    try:
+        if request := parent.receive():
+            _serve(parent, Job(**request[1]))
+    except InputError as error:
+        parent.send("refused", str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -4,14 +4,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from besovcheck_reference.estimation.regressor import Floats, positive
+from besovcheck_reference.estimation.regressor import Floats, positive_float
 from besovcheck_reference.networks.layer import Layer
 from besovcheck_reference.networks.network import Network
 
 
 def response_bound(bound: float | None, y: Floats) -> float:
     """F: as given, or the largest |y|. Theorems 2 and 3 take F ≥ 1."""
-    return max(1.0, float(np.abs(y).max())) if bound is None else positive("bound", bound)
+    return max(1.0, float(np.abs(y).max())) if bound is None else positive_float("bound", bound)
 
 
 def clipped(network: Network, bound: Fraction) -> Network:

@@ -36,7 +36,7 @@ def descend(
     limit = limit if limit <= size.magnitude else math.nextafter(limit, 0)
     inputs, responses = torch.tensor(x, dtype=torch.float64), torch.tensor(y, dtype=torch.float64)
     vector = torch.from_numpy(_initial(x, sides, random)).clamp_(-limit, limit)
-    parts = vector.split([math.prod(shape) for shape in shapes])
+    parts = torch.split(vector, [math.prod(shape) for shape in shapes])
     parameters = [part.view(shape).detach().requires_grad_() for part, shape in zip(parts, shapes, strict=True)]
     layers = list(zip(parameters[::2], parameters[1::2], strict=True))
     mean, square, kept = torch.zeros_like(vector), torch.zeros_like(vector), torch.ones_like(vector)

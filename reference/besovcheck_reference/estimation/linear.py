@@ -1,4 +1,4 @@
-"""The linear rivals. At fixed tuning, each prediction is a weighted sum of y with weights that depend on x alone."""
+"""The linear rivals: at fixed tuning, a prediction is a sum of y with weights that depend on x alone."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from besovcheck_reference.errors import InputError, import_extra, require_integer
-from besovcheck_reference.estimation.regressor import Floats, Regressor, positive
+from besovcheck_reference.estimation.regressor import Floats, Regressor, positive_float
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -38,7 +38,7 @@ class KernelRidge(Regressor):
     alpha: float = 1.0
 
     def _fit(self, x: Floats, y: Floats) -> None:
-        self._bandwidth, alpha = positive("bandwidth", self.bandwidth), positive("alpha", self.alpha)
+        self._bandwidth, alpha = positive_float("bandwidth", self.bandwidth), positive_float("alpha", self.alpha)
         if x.shape[1] == 1:
             self._weights = _banded_ridge(_gaussian_features(x, self._bandwidth), y, alpha)
             return
@@ -64,7 +64,7 @@ class NadarayaWatson(Regressor):
     bandwidth: float = 0.05
 
     def _fit(self, x: Floats, y: Floats) -> None:
-        self._bandwidth, self._mean = positive("bandwidth", self.bandwidth), y.mean()
+        self._bandwidth, self._mean = positive_float("bandwidth", self.bandwidth), y.mean()
         self._x, self._sums = x.copy(), np.column_stack([y, np.ones_like(y)])
         if x.shape[1] == 1:
             self._sums = _gaussian_features(x, self._bandwidth).T @ self._sums
@@ -99,7 +99,7 @@ class SplineSieve(Regressor):
                 f"the sieve would have {count} splines, past the limit of {MAX_FEATURES}; lower cells"
             )
         self._knots, self._degree = np.arange(-degree, cells + degree + 1) / cells, degree
-        self._weights = _banded_ridge(self._features(x), y, positive("alpha", self.alpha))
+        self._weights = _banded_ridge(self._features(x), y, positive_float("alpha", self.alpha))
 
     def _predict(self, x: Floats) -> Floats:
         return np.asarray(self._features(x) @ self._weights)

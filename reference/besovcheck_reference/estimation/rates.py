@@ -9,9 +9,8 @@ from flint import arb, ctx
 from besovcheck_reference.declaration import takes
 from besovcheck_reference.errors import InputError, require_integer
 from besovcheck_reference.exact import Extended, brief, ends, exact, to_fmpq
+from besovcheck_reference.networks.lemma1 import Number
 from besovcheck_reference.spaces.exponents import exponent, gap, reciprocal
-
-Number = Fraction | float | str
 
 IRRATIONAL_BITS = 256
 _HALF = Fraction(1, 2)

@@ -1,6 +1,5 @@
 """What every estimator shares: scikit-learn's conventions, without importing it, and the checks on data."""
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -9,10 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from besovcheck_reference.errors import InputError
-from besovcheck_reference.exact import exact, nearest_float
+from besovcheck_reference.exact import brief
+from besovcheck_reference.spaces.exponents import positive
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
+
+_TINY = 1e-150
+"""A tuning may be squared."""
 
 
 @dataclass(eq=False)
@@ -66,13 +69,13 @@ class Regressor(ABC):
     def _fitted_dim(self) -> int:
         if not hasattr(self, "n_features_in_"):
             raise InputError(f"this {type(self).__name__} is not fitted: call fit first")
-        return self.n_features_in_
+        return int(self.n_features_in_)
 
 
-def positive(name: str, value: object) -> float:
-    if not 0 < (number := nearest_float(exact(value, name))) < math.inf:
-        raise InputError(f"{name} must be positive and within the range of floats, got {number:g}")
-    return number
+def positive_float(name: str, value: object) -> float:
+    if not _TINY < (number := positive(value, name)) < 1 / _TINY:
+        raise InputError(f"{name} must lie between {_TINY:g} and {1 / _TINY:g}, got {brief(number)}")
+    return float(number)
 
 
 def _finite(name: str, values: ArrayLike) -> Floats:

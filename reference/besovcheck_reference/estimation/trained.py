@@ -8,7 +8,7 @@ import numpy as np
 
 from besovcheck_reference.errors import InputError, import_extra, require_integer
 from besovcheck_reference.estimation.clipping import clipped, response_bound
-from besovcheck_reference.estimation.regressor import Floats, Regressor, positive
+from besovcheck_reference.estimation.regressor import Floats, Regressor, positive_float
 from besovcheck_reference.exact import exact
 from besovcheck_reference.networks.network import Network, Size
 
@@ -36,7 +36,7 @@ class TrainedNetwork(Regressor):
     random_state: int = 0
 
     def _fit(self, x: Floats, y: Floats) -> None:
-        positive("magnitude", self.magnitude)
+        positive_float("magnitude", self.magnitude)
         size = Size(
             require_integer("depth", self.depth, 1, 1000),
             require_integer("width", self.width, x.shape[1]),
@@ -47,7 +47,7 @@ class TrainedNetwork(Regressor):
         if (count := sum((before + 1) * after for before, after in pairwise(sides))) > MAX_PARAMETERS:
             raise InputError(f"training holds all {count} parameters, past the limit of {MAX_PARAMETERS}")
         self.bound_ = response_bound(self.bound, y)
-        schedule = require_integer("steps", self.steps, 1), positive("learning_rate", self.learning_rate)
+        schedule = require_integer("steps", self.steps, 1), positive_float("learning_rate", self.learning_rate)
         random = np.random.default_rng(require_integer("random_state", self.random_state, 0))
         import_extra("torch", "torch")
         from besovcheck_reference.estimation.descent import descend
@@ -55,7 +55,7 @@ class TrainedNetwork(Regressor):
         self.network_ = Network.from_arrays(descend(x, y, sides, size, self.bound_, *schedule, random))
 
     def _predict(self, x: Floats) -> Floats:
-        return np.clip(self.network_.evaluate(x)[:, 0], -self.bound_, self.bound_)
+        return np.asarray(self.network_.evaluate(x)[:, 0].clip(-self.bound_, self.bound_))
 
     def network(self) -> Network:
         self._fitted_dim()

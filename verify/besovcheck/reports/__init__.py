@@ -7,7 +7,7 @@ from besovcheck.report import Report
 from besovcheck_reference.files import PathLike, write_text
 
 # Each of these modules defines render(report) -> str.
-_MODULES = {".json": "json_report"}
+_MODULES = {".json": "json_report", ".xml": "junit", ".md": "markdown", ".html": "page"}
 
 
 def check_report_path(path: PathLike) -> None:

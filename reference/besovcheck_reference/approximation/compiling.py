@@ -1,10 +1,13 @@
 """One network for an expansion: a Lemma 1 block for each term, side by side (Proposition 1, Theorem 1)."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
+from besovcheck_reference.declaration import takes
 from besovcheck_reference.errors import InputError
 from besovcheck_reference.exact import exact
 from besovcheck_reference.networks.layer import MAX_WIDTH, Indices, Layer
@@ -24,6 +27,12 @@ def compile_expansion(expansion: Expansion, eps: Number, style: Style = "compact
     Fraction(2, 1)
     """
     return side_by_side(expansion, bspline_network(expansion.dim, expansion.degree, eps, style))
+
+
+@takes("exact")
+def expansion_network(coefficients: Mapping[Any, Any], m: int, eps: Number, style: Style = "compact") -> Network:
+    """`compile_expansion`, for a dict from level to array."""
+    return compile_expansion(Expansion.from_arrays(m, coefficients), eps, style)
 
 
 def block_gain(expansion: Expansion) -> Fraction:

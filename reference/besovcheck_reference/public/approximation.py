@@ -1,5 +1,27 @@
 """Public names: approximation."""
 
-from besovcheck_reference.approximation.compiling import block_gain, compile_expansion
+from functools import partial, update_wrapper
 
-__all__ = ["block_gain", "compile_expansion"]
+from besovcheck_reference.approximation.compiling import block_gain, compile_expansion, expansion_network
+from besovcheck_reference.approximation.distance import estimate_distance
+from besovcheck_reference.approximation.refinement import approximating_expansion
+from besovcheck_reference.approximation.schedule import truncation_schedule
+from besovcheck_reference.approximation.theorems import mixed_rate_exponent, printed_mixed_rate_exponent
+from besovcheck_reference.approximation.truncation import adaptive_truncation, linear_truncation
+
+__all__ = [
+    "adaptive_truncation",
+    "approximating_expansion",
+    "block_gain",
+    "compile_expansion",
+    "estimate_distance",
+    "expansion_network",
+    "linear_truncation",
+    "mixed_rate_exponent",
+    "printed_mixed_rate_exponent",
+    "truncation_schedule",
+]
+
+VARIANT_FUNCTIONS = {
+    "paper": {"expansion_network": update_wrapper(partial(expansion_network, style="paper"), expansion_network)}
+}

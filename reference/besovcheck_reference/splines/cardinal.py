@@ -140,6 +140,15 @@ def float_piece_weights(degree: int) -> Array:
     return np.ascontiguousarray(piece_weights(degree) / math.factorial(degree), np.float64)
 
 
+@cache
+def piece_polynomials(degree: int) -> Array:
+    """Fractions T with N_m(t + m − i) = Σ_a T[i, a]·t^a on [0,1]."""
+    powers = range(degree + 1)
+    expanded = [[(-1) ** (b - a) * math.comb(degree - a, b - a) if b >= a else 0 for b in powers] for a in powers]
+    table: Array = piece_weights(degree) @ np.array(expanded, object) * Fraction(1, math.factorial(degree))
+    return table
+
+
 def _factors(degree: int, t: Array) -> tuple[Array, Array, Any]:
     """(products, weights, divisor): the m+1 pieces at the offsets t are weights @ products / divisor."""
     kind = kind_of(t)

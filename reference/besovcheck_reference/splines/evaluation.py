@@ -1,13 +1,12 @@
 """Evaluating an expansion by the (m+1)^d bases a level that can be non-zero at a point."""
 
-import math
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 from besovcheck_reference.splines.arithmetic import Array, Kind, as_kind, kind_of, zeros
-from besovcheck_reference.splines.cardinal import batches, local_basis, locate, piece_weights
+from besovcheck_reference.splines.cardinal import batches, local_basis, locate, piece_polynomials
 from besovcheck_reference.splines.levels import Block, Terms, corner_offsets, refine
 
 _MAX_ROOM = 2**22
@@ -62,10 +61,11 @@ class _Plan:
 
     @cached_property
     def _taylor_table(self) -> Array:
-        """In one dimension, each cell's polynomial in powers of the offset."""
+        """In one dimension, each cell's polynomial in powers of the offset. Its a-th coefficient is at most
+        2^a/a! times the largest α, so little cancels."""
         [(_, terms)] = self._full
         windows = np.lib.stride_tricks.sliding_window_view(terms.values, self._degree + 1)
-        table: Array = np.ascontiguousarray(windows) @ _taylor_weights(self._degree)
+        table: Array = np.ascontiguousarray(windows) @ piece_polynomials(self._degree).astype(np.float64)
         return table
 
     @cached_property
@@ -98,14 +98,6 @@ def _merged(degree: int, arrays: dict[tuple[int, ...], Array]) -> list[Block]:
         else:
             blocks.append((level, Terms(array.shape, np.arange(array.size), array.ravel())))
     return blocks
-
-
-@cache
-def _taylor_weights(degree: int) -> Array:
-    """T with N_m(t + m − i) = Σ_a T[i, a]·t^a. Its entries' sizes sum to less than e², so little cancels."""
-    powers = range(degree + 1)
-    expanded = [[(-1) ** (b - a) * math.comb(degree - a, b - a) if b >= a else 0 for b in powers] for a in powers]
-    return np.asarray(piece_weights(degree) @ np.array(expanded, object) / math.factorial(degree), np.float64)
 
 
 def _horner(table: Array, x: Array) -> Array:

@@ -1,8 +1,8 @@
 """The coefficients of one level: their shape, their sparse storage, and rewriting them at a finer level."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple, Self
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -46,8 +46,8 @@ class Terms(NamedTuple):
     values: Array
 
     @classmethod
-    def from_array(cls, array: Array) -> Self:
-        keys = np.flatnonzero(array)
+    def from_array(cls, array: Array, above: Any = 0) -> Self:
+        keys = np.flatnonzero(np.abs(array) > above if above else array)
         return cls(array.shape, keys, array.ravel()[keys])
 
     @classmethod
@@ -109,3 +109,29 @@ def refine(array: Array, degree: int, steps: Sequence[int]) -> Array:
                 fine = fine[1:] + fine[:-1]
             array = (fine / 2**degree).swapaxes(0, axis)
     return array
+
+
+Band = Callable[[Integers], tuple[Integers, Array]]
+"""A banded map along one axis. For n outputs it gives their sources (n, r) and their weights (n, r, b), where each
+source holds b numbers."""
+
+
+def pull(
+    indices: Integers, shape: tuple[int, ...], bands: Sequence[Band | None], source: Callable[[Integers], Array]
+) -> Array:
+    """A tensor product of banded maps at some rows of indices, asking `source` once for just the rows needed."""
+    passes = []
+    for axis, band in enumerate(bands):
+        if band is not None:
+            sources, weights = band(indices[:, axis])
+            moves = (sources - indices[:, axis, None]) * math.prod(shape[axis + 1 :])
+            keys, inverse = np.unique(
+                np.ravel_multi_index(tuple(indices.T), shape)[:, None] + moves, return_inverse=True
+            )
+            indices = np.stack(np.unravel_index(keys, shape), axis=-1)
+            passes.append((inverse.reshape(sources.shape), weights))
+    values = source(indices)
+    for inverse, weights in reversed(passes):
+        values = values.reshape(len(values), -1, weights.shape[2])
+        values = sum(values[rows] @ weights[:, place, :, None] for place, rows in enumerate(inverse.T))
+    return values.ravel()

@@ -1,0 +1,125 @@
+"""From a function to the terms that a schedule keeps, looking at fine levels only where coarser ones are large."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from besovcheck_reference.approximation.schedule import Schedule
+from besovcheck_reference.approximation.setting import Setting
+from besovcheck_reference.approximation.truncation import truncate
+from besovcheck_reference.splines.arithmetic import Array, Integers
+from besovcheck_reference.splines.decomposition import coarser, details_at, layer, steps, whole_details
+from besovcheck_reference.splines.expansion import Expansion
+from besovcheck_reference.splines.levels import MAX_KEYS, Level, Terms, axis_levels, level_shape, weight_of
+from besovcheck_reference.splines.quasi_interpolant import FINEST_LEVEL, QuasiInterpolant
+from besovcheck_reference.splines.sampling import Function
+
+SURVEY_SAMPLES = 2**18
+"""Later levels are computed whole until they have taken this many samples in floats."""
+_SLOW_SURVEY_SAMPLES = 2**10
+_SPARE_LEADS = 24
+_NOISE_BITS = 8
+
+
+def approximating_expansion(
+    f: Function,
+    *,
+    dim: int,
+    degree: int,
+    smoothness: object,
+    terms: int,
+    p: object = 2,
+    r: object = 2,
+    mixed: bool = False,
+    linear: bool = False,
+    **options: Any,
+) -> Expansion:
+    """At most `terms` terms of f's decomposition. The options are those of `QuasiInterpolant`.
+
+    >>> len(approximating_expansion(lambda x: x[:, 0] ** 2, dim=1, degree=2, smoothness=1, terms=100))
+    1
+    """
+    setting = Setting.read(dim, degree, smoothness, p, r, mixed)
+    setting.require_decomposable()
+    return expand(f, (Schedule.linear if linear else Schedule.adaptive)(setting, terms), **options)
+
+
+def expand(function: Function, schedule: Schedule, **options: Any) -> Expansion:
+    dim, degree, mixed = schedule.setting.dim, schedule.setting.degree, schedule.setting.mixed
+    # On one cell a projection overshoots at a jump, many times over; on a whole support it hardly does.
+    operator = QuasiInterpolant(function, dim, degree, **{"window": degree + 1, **options})
+    surveyed = _surveyed(operator, schedule)
+    details = whole_details(operator, surveyed, mixed)
+    noise = _roundoff(operator) * 2**_NOISE_BITS * _size(details)
+    found = {level: Terms.from_array(array, above=noise) for level, array in details.items()}
+    leads = _leads(found, surveyed, schedule)
+    for weight in range(surveyed + 1, min(schedule.last, FINEST_LEVEL) + 1):
+        layer_found = {}
+        for level in _finer(leads, dim, mixed):
+            if math.prod(shape := level_shape(level, dim, degree)) <= MAX_KEYS:
+                indices = _candidates(level, shape, leads, degree)
+                values = details_at(operator, level, indices)
+                large = np.abs(values) > noise
+                layer_found[level] = Terms.from_indices(shape, indices[large], values[large])
+        leads = _leads(layer_found, weight, schedule)
+        found |= leads
+    return truncate(Expansion(dim, degree, found), schedule)
+
+
+def _surveyed(operator: QuasiInterpolant, schedule: Schedule) -> int:
+    """The last weight whose levels are computed whole."""
+    allowance = SURVEY_SAMPLES if operator.numbers == "float" else _SLOW_SURVEY_SAMPLES
+    for weight in range(schedule.whole + 1, schedule.last + 1):
+        levels = layer(operator.dim, weight, schedule.setting.mixed)
+        allowance -= len(levels) * operator.samples(axis_levels(levels[0], operator.dim))
+        if allowance < 0:
+            return weight - 1
+    return schedule.last
+
+
+def _roundoff(operator: QuasiInterpolant) -> Any:
+    if operator.numbers != "mpmath":
+        return 2.0**-53 if operator.numbers == "float" else 0
+    import mpmath
+
+    return +mpmath.mp.eps
+
+
+def _size(details: dict[Level, Array]) -> Any:
+    """About the size of the function. Coefficients at the ends extrapolate, so a level's mean size is used."""
+    return max(np.abs(array).mean() for array in details.values())
+
+
+def _leads(found: dict[Level, Terms], weight: int, schedule: Schedule) -> dict[Level, Terms]:
+    """The terms of one weight that are worth following: all that are kept, and as many again."""
+    count = max(schedule.quota(weight + 1) * 2, schedule.quota(weight) * (weight > schedule.whole)) + _SPARE_LEADS
+    return {
+        level: terms.largest(count)
+        for level, terms in found.items()
+        if weight_of(level) == weight and terms.keys.size
+    }
+
+
+def _finer(leads: dict[Level, Terms], dim: int, mixed: bool) -> list[Level]:
+    moved = (np.add(level, step).tolist() for level in leads for step in steps(dim, mixed))
+    return sorted({tuple(levels) if mixed else levels[0] for levels in moved})
+
+
+def _candidates(level: Level, shape: tuple[int, ...], leads: dict[Level, Terms], degree: int) -> Integers:
+    """The positions whose support lies in that of a lead one step coarser."""
+    keys = []
+    for step in steps(len(shape), isinstance(level, tuple)):
+        if (parent := coarser(level, step)) is not None and parent in leads:
+            indices = leads[parent].indices
+            for axis in np.flatnonzero(step):
+                children = (2 * indices[:, axis, None] + np.arange(-degree, 2)).clip(0, shape[axis] - 1)
+                indices = np.repeat(indices, degree + 2, axis=0)
+                indices[:, axis] = children.ravel()
+                indices = _distinct([np.ravel_multi_index(tuple(indices.T), shape)], shape)
+            keys.append(np.ravel_multi_index(tuple(indices.T), shape))
+    return _distinct(keys, shape)
+
+
+def _distinct(keys: list[Array], shape: tuple[int, ...]) -> Integers:
+    return np.stack(np.unravel_index(np.unique(np.concatenate(keys)), shape), axis=-1)

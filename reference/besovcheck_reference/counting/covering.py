@@ -38,7 +38,8 @@ def lipschitz_constant(depth: int, width: int, magnitude: Any) -> Fraction:
     Fraction(160, 1)
     """
     size, _ = covering_class(depth, width, 0, magnitude, 1)
-    return size.depth * max(size.magnitude, Fraction(1)) ** (size.depth - 1) * (size.width + 1) ** size.depth
+    growth = max(size.magnitude, Fraction(1)) * (size.width + 1)
+    return size.depth * (size.width + 1) * growth ** (size.depth - 1)
 
 
 def parameter_count(depth: int, width: int) -> int:

@@ -98,9 +98,11 @@ def blocks() -> KnownFunction:
     heights = np.cumsum([0, *_STEPS])
 
     def values(x: Floats) -> Floats:
-        return (
-            heights[np.searchsorted(_PLACES, x[:, 0])] + heights[np.searchsorted(_PLACES, x[:, 0], "right")]
-        ) / 2
+        before, after = (
+            heights[np.searchsorted(_PLACES, x[:, 0])],
+            heights[np.searchsorted(_PLACES, x[:, 0], "right")],
+        )
+        return np.asarray((before + after) / 2)
 
     return _with_kinks("blocks", 0, values)
 

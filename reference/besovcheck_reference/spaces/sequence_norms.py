@@ -94,7 +94,7 @@ def _arrays(coefficients: Coefficients, dim: int | None) -> dict[Level, NDArray[
 
 
 def _enclosed_lp(array: NDArray[Any], p: Extended) -> arb:
-    entries = exact_array(array, "a coefficient").flat
+    entries = exact_array(array, "a coefficient").ravel().tolist()
     return lp_enclosure((arb(to_fmpq(abs(entry))) for entry in entries if entry), p)
 
 

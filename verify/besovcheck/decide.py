@@ -106,7 +106,7 @@ def _decide_error(claim: WithinError, budget: Budget) -> Decision:
 
 
 def recorded(claim: Claim | None, decision: Decision, budget: Budget) -> Mapping[str, Any]:
-    """What a baseline keeps. A proof stops once it is below ε, so the bracket is narrowed to show small changes."""
+    """What a baseline keeps. A proof stops below ε, so its bracket is narrowed to show smaller changes."""
     if not isinstance(claim, WithinError):
         return decision.measured
     lower, upper = decision.measured["lower"], decision.measured["upper"]

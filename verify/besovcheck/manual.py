@@ -23,26 +23,43 @@ besovcheck list --markdown > docs/catalogue.md
 Parameters such as d, m and ε are sampled, so a property that holds is `passed`. Within one case, a claim about a
 network on a whole domain goes to the provers, and the result counts the cases that they proved.
 """
-_NOT_CHECKED = """\
-## What is not checked, and why
-
-| In the paper | Why not | What is checked instead |
-|---|---|---|
-| Statements with ≲ or ≍ | An unnamed constant can absorb any finite set of cases | Inequalities with explicit \
-constants, derived from the proofs |
-| The equivalence of the function norm and the coefficient norm (Eq. 14) | Its constants are not given | The \
-inequalities between the two that can be made explicit |
-| The lower bounds on widths (Eqs. 6 and 7, Proposition 2) | They range over every linear method | The gap between \
-keeping whole levels and keeping the largest terms |
-| The risk bounds (Theorems 2 and 3, Proposition 4) | They are worst cases over a ball, for an exact least-squares \
-network that nobody can compute | The arithmetic of the rates; `besovcheck rates` runs experiments, which prove \
-nothing |
-| The minimax lower bounds (Proposition 3, Theorem 4) | They range over every estimator | The arithmetic of the rates |
-| Lemma 2 for functions with p < 1 | No linear quasi-interpolant is bounded on L^p | The same claims, starting from \
-coefficients |
-| Any statement for all d, m and ε at once | That takes a proof about the construction, and besovcheck reads only \
-its output | Sampled and pinned parameters |
-"""
+_NOT_CHECKED = (
+    (
+        "Statements with ≲ or ≍",
+        "An unnamed constant can absorb any finite set of cases",
+        "Inequalities with explicit constants, derived from the proofs",
+    ),
+    (
+        "The equivalence of the function norm and the coefficient norm (Eq. 14)",
+        "Its constants are not given",
+        "The inequalities between the two that can be made explicit",
+    ),
+    (
+        "The lower bounds on widths (Eqs. 6 and 7, Proposition 2)",
+        "They range over every linear method",
+        "The gap between keeping whole levels and keeping the largest terms",
+    ),
+    (
+        "The risk bounds (Theorems 2 and 3, Proposition 4)",
+        "They are worst cases over a ball, for an exact least-squares network that nobody can compute",
+        "The arithmetic of the rates; `besovcheck rates` runs experiments, which prove nothing",
+    ),
+    (
+        "The lower bounds on the risk (Proposition 3, Theorem 4)",
+        "They range over every estimator, or every linear one",
+        "The arithmetic of the rates",
+    ),
+    (
+        "Lemma 2 for functions with p < 1",
+        "No linear quasi-interpolant is bounded on L^p",
+        "The same claims, starting from coefficients",
+    ),
+    (
+        "Any statement for all d, m and ε at once",
+        "That takes a proof about the construction, and besovcheck reads only its output",
+        "Pinned and generated parameters",
+    ),
+)
 
 
 def describe_property(prop: Property) -> dict[str, Any]:
@@ -76,7 +93,8 @@ def markdown() -> str:
     functions = map(describe_function, function_names())
     calls = ((f"`{function['signature']}`", function["summary"]) for function in functions)
     sections.append(_table("Functions that an implementation may define", ("Function", "Gives"), calls))
-    return "\n".join([*sections, _NOT_CHECKED])
+    header = ("In the paper", "Why not", "What is checked instead")
+    return "\n".join([*sections, _table("What is not checked, and why", header, _NOT_CHECKED)])
 
 
 def _statement(prop: Property) -> str:

@@ -104,7 +104,8 @@ def parametrize(
         ids = chosen([*suite.plan.entries], select)
         if all(skips := [suite.plan.skipped(id) for id in ids]):
             raise InputError(f"everything would be skipped: {skips[0] and skips[0].message}")
-        return pytest.mark.parametrize("check", [Check(id, suite) for id in ids], ids=ids)(test)
+        marked: _Test = pytest.mark.parametrize("check", [Check(id, suite) for id in ids], ids=ids)(test)
+        return marked
 
     return decorate
 

@@ -1,6 +1,5 @@
 """Running the properties against an implementation."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -60,7 +59,7 @@ def run(
         from besovcheck.running.entries import chosen, entries
 
         ids = chosen(list(entries(job.is_reference)), select)
-        plan = Plan(settings, job, checker.offer(), baseline and os.fspath(baseline))
+        plan = Plan(settings, job, checker.offer(), earlier.path if earlier else None)
         details = plan.details() | ({"select": select} if select else {})
         if part:
             ids, details["shard"] = part.take(ids, lambda id: plan.skipped(id) is None)

@@ -133,9 +133,9 @@ class Subject:
                 result = function(*arguments) if position is None else _entrywise(function, before, position)
                 if isinstance(result, Iterator):
                     result = self._guarded(call, result)
-        except (MissingExtraError, OutOfRangeError, ProtocolError):
+        except (MissingExtraError, OutOfRangeError, ProtocolError, KeyboardInterrupt):
             raise
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
             raise _raised(call, error) from error
         if warned:
             self.notes.setdefault("warning", f"{call} warned: {str(warned[0].message)[:80]}")

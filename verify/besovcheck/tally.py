@@ -104,7 +104,7 @@ class Tally:
         on_boxes = {decision.verdict for claim, decision in decided if isinstance(claim, WithinError)}
         self.provable += bool(on_boxes)
         self.proved += on_boxes == {Verdict.PROVED}
-        self.tolerance = max(self.tolerance, *(getattr(claim, "tolerance", 0) for claim, _ in decided))
+        self.tolerance = max(self.tolerance, *(getattr(claim, "tolerance", Fraction(0)) for claim, _ in decided))
         self.tied |= any(decision.tied for _, decision in decided)
         for name, value in case.items():
             if type(value) is int:

@@ -1,4 +1,4 @@
-"""Whether a function has the right values on a few plain inputs. That tells conventions apart; it is no verdict."""
+"""Whether a function has the right values on a few plain inputs. That tells conventions apart."""
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
@@ -82,7 +82,7 @@ def _sequence_norm(subject: Subject) -> Iterator[bool]:
 
     levels = {level: np.array([Fraction(n + 1, 4) for n in range(2**level + 1)], object) for level in (0, 1, 2)}
     for exponents in ((1, 2, 2), (2, 1, 3)):
-        arguments = levels, *map(Fraction, exponents)
+        arguments: tuple[Any, ...] = levels, *map(Fraction, exponents)
         yield _close(subject.number("sequence_norm", *arguments) / Fraction(sequence_norm(*arguments)), 1)
 
 

@@ -24,6 +24,7 @@ from besovcheck_reference.exact import ends, exact
 _IMPORTS = {
     "faulthandler": "import faulthandler",
     "json": "import json",
+    "os": "import os",
     "runpy": "import runpy",
     "sys": "import sys",
     "Fraction": "from fractions import Fraction",
@@ -91,6 +92,8 @@ def script_for_lost_call(id: str, message: str, call: str, seconds: float) -> st
 
 def _assembled(title: str, message: str, body: str) -> str:
     comments = [f"# {line}" for part in (title, message) for line in textwrap.wrap(printable(part), 110)]
+    if "SystemExit" in message or "exit status 0" in message:
+        body = f"sys.exit = os._exit = lambda *_: os.abort()  # leaving with status 0 is a failure too\n{body}"
     body = (_EXACT + "\n" if re.search(r"\bexact[(,]", body) else "") + body
     imports = [line for name, line in _IMPORTS.items() if re.search(rf"\b{name}[.()]", body)]
     return "\n".join([*comments, *imports, "", body.lstrip("\n")])
@@ -122,8 +125,11 @@ def _behaviour_test(exchange: Exchange) -> str:
 
 
 def _unchanged_test(exchange: Exchange) -> str:
-    if hasattr(exchange.result, "__next__") or " at 0x" in (shown := repr(exchange.result)[:300]):
-        return "raise SystemExit(f\"compare with the statement above: {[*result] if hasattr(result, '__next__') else result}\")\n"
+    """The last resort, which knows only that the result seen was refuted."""
+    if hasattr(exchange.result, "__next__"):
+        return 'raise SystemExit(f"compare with the statement above: {list(result)}")\n'
+    if " at 0x" in (shown := repr(exchange.result)[:300]):
+        return 'raise SystemExit(f"compare with the statement above: {result}")\n'
     return f'assert repr(result)[:300] != {shown!r}, f"the result is still {{result}}"\n'
 
 
@@ -160,10 +166,10 @@ def _misses(exchange: Exchange) -> list[tuple[Exchange, tuple[int, ...], Fractio
     if call.function not in _ONE_RIGHT_ANSWER or exchange.shape is None or exchange.value is None:
         return []
     try:
-        right = reference.array(call.function, *call.arguments, shape=exchange.shape)
+        right: Any = reference.array(call.function, *call.arguments, shape=exchange.shape)
     except MisbehaviourError:
         return []
-    values = np.asarray(exchange.value, object)
+    values: Any = np.asarray(exchange.value, object)
     return [(exchange, at, values[at], right[at]) for at in np.ndindex(right.shape) if values[at] != right[at]]
 
 

@@ -69,8 +69,8 @@ def _require(value: Any, form: Any, place: str) -> None:
     if form is exact:
         exact(value, f"it is damaged: {place}")
         return
-    kind = form if isinstance(form, type) else type(form)
-    if type(value) is not kind:
+    kind: Any = form if isinstance(form, type) else type(form)
+    if not isinstance(value, kind) or isinstance(value, bool):
         raise InputError(f"it is damaged: {place} must be {_KINDS[kind]}")
     if isinstance(form, list):
         for position, member in enumerate(value):

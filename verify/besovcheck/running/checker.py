@@ -1,6 +1,6 @@
 """What a run asks of an implementation, wherever it lives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,8 +12,8 @@ from besovcheck.running.job import Job
 class Offer:
     functions: Mapping[str, str]
     """What each function that the implementation defines takes, in words."""
-    misspelt: Sequence[Sequence[str]]
-    """Pairs of a name that it defines and the function that this resembles."""
+    misspelt: Mapping[str, str]
+    """For a name that it defines, the function that this resembles."""
 
 
 class Checker(Protocol):

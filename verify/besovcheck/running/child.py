@@ -16,6 +16,7 @@ from besovcheck.running.processes import Parent
 from besovcheck.running.program import Program
 from besovcheck.subject import Call, Subject
 from besovcheck_properties.catalogue import catalogue
+from besovcheck_properties.implementation import MisbehaviourError
 from besovcheck_properties.property import Case
 from besovcheck_reference.errors import InputError
 
@@ -53,6 +54,9 @@ class _Announcing(Subject):
         self._parent.send("call", call.function, str(call), recipe(self._job, call, self))
         try:
             yield
+        except KeyboardInterrupt:
+            # The terminal's Ctrl-C does not reach this process.
+            raise MisbehaviourError(f"{call} raised KeyboardInterrupt") from None
         finally:
             self._parent.send("returned")
             if printed := _take_output().decode(errors="replace").strip():

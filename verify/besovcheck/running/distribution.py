@@ -48,8 +48,12 @@ def distribute(job: Job, ids: Sequence[str], gateways: Sequence[str]) -> Iterato
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     # The workers already fill the cores. execnet would put the user's folder ahead of the standard library.
     environment = {**dict.fromkeys(_THREAD_LIMITS, "1"), **inherited, "PYTHONSAFEPATH": "1"}
-    with Helper("besovcheck.running.xdist_session", environment) as controller:
-        order = {"job": vars(replace(job, concurrent=True)), "ids": ids, "fingerprint": fingerprint(job)}
+    with Helper("besovcheck.running.xdist_session", job.directory, environment) as controller:
+        order = {
+            "job": vars(replace(job, directory=None, concurrent=True)),
+            "ids": ids,
+            "fingerprint": fingerprint(job),
+        }
         controller.send("order", order, gateways)
         while True:
             match controller.receive(math.inf):

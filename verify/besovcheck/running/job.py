@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from besovcheck.profiles import PROFILES
@@ -19,6 +20,8 @@ class Job:
     profile: str
     seed: int
     timeout: float
+    directory: str | None = None
+    """The working directory, which a later `chdir` does not move. Without one, each host uses its own."""
     search_path: Sequence[str] = ()
     """The caller's `sys.path`, so that a module is found wherever the caller would find it."""
     witnesses: Mapping[str, Any] = field(default_factory=dict)
@@ -36,6 +39,7 @@ class Job:
             settings.profile,
             settings.seed,
             settings.timeout or PROFILES[settings.profile].timeout,
+            str(Path.cwd()),
             [os.fspath(folder) for folder in sys.path],
             curves=curves,
         )

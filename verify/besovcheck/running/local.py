@@ -36,7 +36,7 @@ class LocalChecker:
         absent = [name for name in known if name not in functions]
         # Beside functions that are checked, only a near miss is likely to be a slip.
         resembled = ((name, nearest(name, absent, 0.9 if functions else 0.6)) for name in others)
-        return Offer(functions, [(name, meant) for name, meant in resembled if meant and subject.provides(name)])
+        return Offer(functions, {name: meant for name, meant in resembled if meant and subject.provides(name)})
 
     def check(self, id: str) -> Result | None:
         result = self.examine(id)

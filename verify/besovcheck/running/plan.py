@@ -48,7 +48,7 @@ class Plan:
 
     def __post_init__(self) -> None:
         if not self.offer.functions:
-            meant = dict(map(tuple, self.offer.misspelt))
+            meant = self.offer.misspelt
             closest = max(meant, key=lambda name: nearest(name, [meant[name]], 0.8) is not None, default=None)
             hint = f"; it has {closest}: did you mean {meant[closest]}?" if closest else ""
             listing = hint or " (`besovcheck list --functions` describes them)"
@@ -87,7 +87,7 @@ class Plan:
 
     def details(self) -> dict[str, Any]:
         job = self.job
-        notes = [f"{name} is not checked; did you mean {meant}?" for name, meant in self.offer.misspelt]
+        notes = [f"{name} is not checked; did you mean {meant}?" for name, meant in self.offer.misspelt.items()]
         optional = {"functions": {} if job.is_reference else self.offer.functions, "notes": notes}
         present = {name: value for name, value in optional.items() if value}
         return {"implementation": job.name, "profile": job.profile, "seed": job.seed, **present}

@@ -27,7 +27,9 @@ def _encoded(message: Message) -> bytes:
 class Helper:
     """The parent's end of `python -m MODULE`."""
 
-    def __init__(self, module: str, environment: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, module: str, directory: str | None = None, environment: Mapping[str, str] | None = None
+    ) -> None:
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         self._guard = None
         if os.name == "posix":
@@ -39,6 +41,7 @@ class Helper:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._output,
+            cwd=directory,
             env=environment,
             process_group=self._guard.pid if self._guard else None,
         )

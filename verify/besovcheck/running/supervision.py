@@ -37,7 +37,7 @@ class Supervisor:
 
     def _start(self) -> Helper:
         if self._child is None:
-            self._child, self._offer = Helper("besovcheck.running.child"), None
+            self._child, self._offer = Helper("besovcheck.running.child", self._job.directory), None
             self._child.send("job", vars(self._job))
         return self._child
 

@@ -5,6 +5,7 @@ It reads no configuration, conftest or plugin of the user's.
 
 import json
 import os
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -75,7 +76,7 @@ class _Worker:
         here = fingerprint(self.job)
         for name, mark in self.order["fingerprint"].items():
             if here.get(name) != mark:
-                raise InputError(f"a worker has {'a different' if name in here else 'no'} {name} in {os.getcwd()}")  # noqa: PTH109
+                raise InputError(f"a worker has {'a different' if name in here else 'no'} {name} in {Path.cwd()}")
 
 
 class _Check(pytest.Item):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from besovcheck import properties as properties
     from besovcheck import reference as reference
+    from besovcheck.certification import certify as certify
     from besovcheck.loaders import load as load
     from besovcheck.report import Report as Report
     from besovcheck.report import Result as Result

@@ -102,7 +102,7 @@ class Rationals:
         if depth not in self._units:
             self._units[depth] = self._layers[depth].units(to_fmpq)
         result = np.empty((len(self._units[depth]), values.shape[1]), object)
-        alive = values.astype(bool).any(axis=1).tolist()
+        alive = [any(row) for row in values]
         for row, (terms, bias) in zip(result, self._units[depth], strict=True):
             row[:] = bias if weights is None else weights * bias
             for at, weight in terms:

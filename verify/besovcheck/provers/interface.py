@@ -1,13 +1,19 @@
 """What every decider is asked, what it may spend, and what it answers."""
 
 import math
+import signal
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
 from besovcheck_properties.targets import Box, OtherNetwork, Point, Polynomial, Target
 from besovcheck_reference.networks.network import Network
+
+_GRACE = 0.2
+_LONGEST_ALARM = 10**8
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,9 @@ class Question:
         return wide if lower > self.eps else min(self.eps, wide)
 
     def is_answered_by(self, bracket: "Bracket") -> bool:
-        return bracket.proves(self.goal(bracket.lower)) or (self.width is None and bracket.refutes(self.eps))
+        if bracket.refutes(self.eps) and (self.width is None or bracket.is_endless):
+            return True
+        return bracket.proves(self.goal(bracket.lower))
 
     def worst_of(self, points: Sequence[Point]) -> "Bracket":
         """The largest exact error among those of the points that lie in the box."""
@@ -67,13 +75,16 @@ class Bracket:
     """The prover that gave `upper`."""
     progress: float = 0
     """Roughly the share of the box that a running proof has covered."""
+    is_endless: bool = False
+    """Whether the error is known to grow without bound."""
 
     def tightened(self, other: "Bracket") -> "Bracket":
         below = other if other.lower > self.lower or self.witness is None else self
         above = other if self.upper is None or (other.upper is not None and other.upper < self.upper) else self
         if above.upper is not None and above.upper < below.lower:
             raise AssertionError(f"the {above.method} prover's bound is below an exactly evaluated error")
-        return Bracket(below.lower, above.upper, below.witness, above.method, max(self.progress, other.progress))
+        progress, is_endless = max(self.progress, other.progress), self.is_endless or other.is_endless
+        return Bracket(below.lower, above.upper, below.witness, above.method, progress, is_endless)
 
     def proves(self, eps: Fraction) -> bool:
         return self.upper is not None and self.upper <= eps
@@ -93,7 +104,8 @@ class Budget:
     steps: float = math.inf
     deadline: float = math.inf
     """On the clock of `time.monotonic`."""
-    threads: int = 1
+    cores: int = 1
+    """How many processes a long proof may use."""
     spent: float = 0
 
     def spend(self, steps: float) -> None:
@@ -101,6 +113,33 @@ class Budget:
         self.spent += steps
         if self.steps < 0 or time.monotonic() > self.deadline:
             raise BudgetSpentError
+
+    @contextmanager
+    def enforced(self) -> Iterator[None]:
+        """Leave the block when the budget is spent. Where an alarm is free, it ends a long step as well."""
+        left = self.deadline - time.monotonic() + _GRACE
+        with suppress(BudgetSpentError):
+            if not (left < _LONGEST_ALARM and _alarm_is_free()):
+                yield
+                return
+            signal.signal(signal.SIGALRM, _ring)
+            try:
+                signal.setitimer(signal.ITIMER_REAL, max(left, _GRACE / 4))
+                yield
+            finally:
+                try:
+                    signal.setitimer(signal.ITIMER_REAL, 0)
+                finally:
+                    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+
+def _alarm_is_free() -> bool:
+    is_main = threading.current_thread() is threading.main_thread()
+    return is_main and hasattr(signal, "setitimer") and signal.getsignal(signal.SIGALRM) is signal.SIG_DFL
+
+
+def _ring(*_: object) -> None:
+    raise BudgetSpentError
 
 
 Decider = Callable[[Question, Budget], Iterator[Bracket]]

@@ -1,8 +1,8 @@
 """A question in the form that the numerical deciders work on: one network, a smooth target and free axes."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise, product
@@ -12,10 +12,10 @@ import numpy as np
 
 from besovcheck.provers.arithmetic import Array, Floats, Rationals
 from besovcheck.provers.difference import difference
-from besovcheck.provers.interface import Budget, Question
+from besovcheck.provers.interface import Bracket, Budget, Question
 from besovcheck_properties.oracles.truncated_powers import cardinal_bspline
 from besovcheck_properties.targets import OtherNetwork, Point, Polynomial
-from besovcheck_reference.exact import Extended, exact, nearest_float
+from besovcheck_reference.exact import Extended, exact, extended, nearest_float
 from besovcheck_reference.networks.network import Network
 
 Sides = tuple[tuple[Extended, Extended], ...]
@@ -37,21 +37,35 @@ class Problem:
 
     @classmethod
     def of(cls, question: Question, budget: Budget) -> Self:
+        if isinstance(question.target, OtherNetwork):
+            return cls.on(question, difference(question.network, question.target.network, budget))
+        return cls.on(question, question.network)
+
+    def within(self, sides: Sides) -> Self:
+        """The same problem on a part of its box."""
+        box = self.question.box
+        for axis, side in zip(self.axes, sides, strict=True):
+            box = box.with_side(axis, *side)
+        return self.on(replace(self.question, box=box), self.network)
+
+    @classmethod
+    def on(cls, question: Question, network: Network) -> Self:
+        """The problem for a network that already has any other network taken off it."""
         target, sides = question.target, question.box.sides
         axes = tuple(axis for axis, (low, high) in enumerate(sides) if low < high)
         fixed = {axis: Fraction(low) for axis, (low, high) in enumerate(sides) if low == high}
         if isinstance(target, OtherNetwork):
-            return cls(question, difference(question.network, target.network, budget), axes, {})
+            return cls(question, network, axes, {})
         if isinstance(target, Polynomial):
             terms: dict[Factors, Fraction] = {}
             for powers, weight in target.terms.items():
                 factors = tuple((free, powers[axis]) for free, axis in enumerate(axes) if powers[axis])
                 rest = math.prod(value ** powers[axis] for axis, value in fixed.items())
                 terms[factors] = terms.get(factors, 0) + weight * rest
-            return cls(question, question.network, axes, {key: weight for key, weight in terms.items() if weight})
+            return cls(question, network, axes, {key: weight for key, weight in terms.items() if weight})
         weight = math.prod((cardinal_bspline(target.degree, x) for x in fixed.values()), start=Fraction(1))
         factors = tuple((free, target.degree) for free in range(len(axes)))
-        return cls(question, question.network, axes, {factors: weight}, target.degree)
+        return cls(question, network, axes, {factors: weight}, target.degree)
 
     @property
     def dim(self) -> int:
@@ -59,7 +73,22 @@ class Problem:
 
     @cached_property
     def sides(self) -> Sides:
-        return tuple(self.question.box.sides[axis] for axis in self.axes)
+        sides = self.question.box.sides
+        return tuple((extended(sides[axis][0]), extended(sides[axis][1])) for axis in self.axes)
+
+    @cached_property
+    def core(self) -> tuple[tuple[Fraction, Fraction], ...]:
+        """Where most happens on each side: in the spline's support, or on a stretch of an unbounded side."""
+        near, far = (-2, 2) if self.spline_degree is None else (0, self.spline_degree + 1)
+        return tuple(
+            (low, high)
+            if self.spline_degree is None and isinstance(low, Fraction) and isinstance(high, Fraction)
+            else (
+                Fraction(max(low, min(near, high - (far - near)))),
+                Fraction(min(high, max(far, low + (far - near)))),
+            )
+            for low, high in self.sides
+        )
 
     @cached_property
     def floats(self) -> Floats:
@@ -73,12 +102,21 @@ class Problem:
     def degree(self) -> int:
         return max((sum(degree for _, degree in factors) for factors in self.terms), default=0)
 
+    @property
+    def is_bounded(self) -> bool:
+        return not any(isinstance(end, float) for side in self.sides for end in side)
+
+    def at_its_point(self) -> Bracket:
+        """The answer where there is no free axis."""
+        found = self.question.worst_of([self.point([])])
+        return replace(found, upper=found.lower, method="evaluation")
+
     def point(self, place: Iterable[Any]) -> Point:
         """The point of the box nearest to these free coordinates."""
         point = [low for low, _ in self.question.box.sides]
         for axis, (low, high), x in zip(self.axes, self.sides, place, strict=True):
             point[axis] = min(max(exact(x), low), high)
-        return tuple(map(Fraction, point))
+        return tuple(map(exact, point))
 
     def inputs(self, places: Array, weights: Any = 1) -> Array:
         """The network's inputs, for columns of free coordinates in either arithmetic."""
@@ -89,18 +127,34 @@ class Problem:
         inputs[list(self.axes)] = places
         return inputs
 
-    def pieces(self, sides: Sides, most: int) -> list[Sides] | None:
+    def pieces(self, most: int) -> Sequence[Sides] | None:
         """The box cut into parts on which the target is one polynomial, unless they are too many."""
         knots = () if self.spline_degree is None else range(self.spline_degree + 2)
-        return grid(sides, [knots] * self.dim, most)
+        return grid(self.sides, [knots] * self.dim, most)
 
     def rows(self, pieces: Sequence[Sides]) -> Array:
         """For each axis and piece, its row of `spline_table`."""
         last = (self.spline_degree or 0) + 1
         return np.array([[math.floor(min(max(low, -1), last)) + 1 for low, _ in piece] for piece in pieces]).T
 
+    def sums(self, places: Array, budget: Budget) -> Iterator[Array]:
+        """Each layer's values before its ReLU, in plain floats."""
+        values = self.inputs(places)
+        for depth, layer in enumerate(self.floats.layers):
+            budget.spend(5 + layer.cost * places.shape[1])
+            values = self.floats.apply(depth, np.maximum(values, 0) if depth else values)
+            yield values
+
+    def estimates(self, places: Array, budget: Budget) -> Array:
+        """The size of the error in plain floats."""
+        factors = sum(map(len, self.terms)) * (1 + 2 * (self.spline_degree or 0))
+        budget.spend(80 + factors * (2 + places.shape[1] / 200) + places.size / 20)
+        for values in self.sums(places, budget):
+            output = values[0]
+        sizes: Array = np.nan_to_num(abs(output - self.target_at(places)))
+        return sizes
+
     def target_at(self, places: Array) -> Array:
-        """The target in plain floats."""
         total = np.zeros(places.shape[1])
         for factors, weight in self.terms.items():
             term: Any = nearest_float(weight)

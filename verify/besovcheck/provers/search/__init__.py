@@ -50,7 +50,7 @@ def _stages(land: Landscape) -> Iterator[None]:
 
 def _examine(land: Landscape, places: Array) -> Iterator[None]:
     """Confirm the places that look highest, and climb from them if one is a new record."""
-    estimates, record = land.estimates(places), land.best.lower
+    estimates, record = land.problem.estimates(places, land.budget), land.best.lower
     order = np.argsort(-estimates, kind="stable")
     if not land.floats_suffice:
         land.confirm_places(places[:, order[:64]])

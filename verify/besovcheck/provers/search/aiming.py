@@ -44,7 +44,9 @@ class Aimer:
         self._switching: list[list[bool]] = []
         self._quiet: list[_Quiet] = []
         ancestry, numbered = [0] * layers[0].shape[1], 0
-        for depth, (layer, sums) in enumerate(zip(layers[:-1], land.sums(samples), strict=False)):
+        for depth, (layer, sums) in enumerate(
+            zip(layers[:-1], land.problem.sums(samples, land.budget), strict=False)
+        ):
             land.budget.spend(40 + 2 * len(sums) + len(layer.codes) / 4)
             starts = np.searchsorted(layer.rows, np.arange(len(sums) + 1)).tolist()
             columns = layer.columns.tolist()
@@ -58,7 +60,7 @@ class Aimer:
             was_on, was_off = (sums > 0).any(axis=1), (sums < 0).any(axis=1)
             weights, bias = layer.floats()
             can_fall = (np.bincount(layer.rows, weights < 0, len(sums)) > 0) | (bias < 0) | (depth == 0)
-            self._switching.append((was_off | ~was_on).tolist())
+            self._switching.append(np.asarray(was_off | ~was_on).tolist())
             for direction, quiet in ((1, ~was_on & was_off), (-1, ~was_off & was_on & can_fall)):
                 for unit in np.flatnonzero(quiet).tolist():
                     nearest = int(np.argmax(direction * sums[unit]))

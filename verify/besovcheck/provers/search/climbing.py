@@ -1,6 +1,7 @@
 """Climbing the error from the best of some places."""
 
 from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
@@ -17,12 +18,12 @@ def climb(land: Landscape, places: Array, patience: int) -> Iterator[None]:
     """Keep the highest places and vary them, until so many generations in a row have stalled."""
     heights = land.heights(places)
     stalled, record = 0, -np.inf
-    while True:
+    for generation in count():
         kept = np.argsort(-heights, kind="stable")[:_PARENTS]
         places, heights = places[:, kept], heights[kept]
         bar = record * (1 + _GAIN) if land.floats_suffice else record + _GAIN
         stalled = 0 if heights[0] > bar else stalled + 1
-        is_last = stalled >= patience
+        is_last = stalled >= patience or generation >= 16 * patience
         looks_refuted = stalled == 0 and land.best.lower <= land.problem.question.eps < float(heights[0])
         if land.floats_suffice and (is_last or looks_refuted or record == -np.inf):
             [size] = land.confirm_places(places[:, :1])

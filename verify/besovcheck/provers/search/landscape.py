@@ -2,14 +2,13 @@
 
 import math
 import sys
-from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
 
 from besovcheck.provers.arithmetic import Array
 from besovcheck.provers.interface import Bracket, Budget
-from besovcheck.provers.problem import Problem
+from besovcheck.provers.problem import Problem, Sides
 from besovcheck_properties.targets import Point
 from besovcheck_reference.exact import nearest_float
 
@@ -26,15 +25,8 @@ class Landscape:
         self.random = np.random.Generator(np.random.PCG64(0))
         self.best = Bracket()
         self.floats_suffice = True
-        ends = np.array([[nearest_float(end) for end in side] for side in problem.sides]).T[:, :, None]
-        self.low, self.high = np.clip(ends, -sys.float_info.max / 8, sys.float_info.max / 8)
-        # The core is where samples are dense: the spline's support, or a stretch of each unbounded side.
-        near, far = (0, problem.spline_degree + 1) if problem.spline_degree else (-2, 2)
-        is_wide = np.isinf(ends).any(axis=0) | (problem.spline_degree is not None)
-        self.core_low = np.where(is_wide, self.held(np.minimum(near, self.high - (far - near))), self.low)
-        self.span = (
-            np.where(is_wide, self.held(np.maximum(far, self.low + (far - near))), self.high) - self.core_low
-        )
+        (self.low, self.high), (self.core_low, core_high) = _float_ends(problem.sides), _float_ends(problem.core)
+        self.span = core_high - self.core_low
         self.reaches_far = bool((self.high - self.low > 2 * self.span).any())
         self.column_cost = sum(layer.cost for layer in problem.floats.layers)
 
@@ -70,26 +62,10 @@ class Landscape:
         chosen: Array = (draws == draws.min(axis=0)) | (draws < self.random.random(count) ** 4)
         return chosen
 
-    def sums(self, places: Array) -> Iterator[Array]:
-        """Each layer's values before its ReLU."""
-        floats, values = self.problem.floats, self.problem.inputs(places)
-        for depth, layer in enumerate(floats.layers):
-            self.budget.spend(5 + layer.cost * places.shape[1])
-            values = floats.apply(depth, np.maximum(values, 0) if depth else values)
-            yield values
-
-    def estimates(self, places: Array) -> Array:
-        """The size of the error in floats."""
-        factors = sum(map(len, self.problem.terms)) * (1 + 2 * (self.problem.spline_degree or 0))
-        self.budget.spend(80 + factors * (2 + places.shape[1] / 200) + places.size / 20)
-        for values in self.sums(places):
-            output = values[0]
-        return np.nan_to_num(abs(output - self.problem.target_at(places)))
-
     def heights(self, places: Array) -> Array:
         """The size of the error, or once floats have proved too coarse, a number that rises with it."""
         if self.floats_suffice:
-            return self.estimates(places)
+            return self.problem.estimates(places, self.budget)
         points = [self.problem.point(Fraction(x) * _SKEW for x in place) for place in places.T.tolist()]
         return np.array(
             [
@@ -112,3 +88,9 @@ class Landscape:
 
     def confirm_places(self, places: Array) -> list[Fraction]:
         return self.confirm([self.problem.point(place) for place in places.T.tolist()])
+
+
+def _float_ends(sides: Sides) -> Array:
+    ends = np.array([[nearest_float(end) for end in side] for side in sides]).T[:, :, None]
+    held: Array = np.clip(ends, -sys.float_info.max / 8, sys.float_info.max / 8)
+    return held

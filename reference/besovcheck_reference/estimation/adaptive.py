@@ -43,7 +43,7 @@ class AdaptiveSplines(Regressor):
     grid: Literal["sparse", "full"] = "sparse"
     """Mixed levels, for Theorem 3, or the same level along every axis, for Theorem 2. They agree at d = 1."""
     level: int | None = None
-    """The finest level. By default its cells hold about four samples, if a pass over it is affordable."""
+    """The finest level. By default its cells hold two to four samples, if a pass over it is affordable."""
     terms: int = 1000
     """The most products of splines to keep."""
     penalty: float = 2.2

@@ -22,7 +22,7 @@ MAX_OVERLAP = 2**20
 """The most atoms that may be non-zero at one point. A pass over the data costs that much for each sample."""
 
 _DEFAULT_OVERLAP = 2**14
-_SAMPLES_IN_A_CELL = 4
+_SAMPLES_IN_A_CELL = 2
 _STORED_VALUES = 2**24
 
 Level = tuple[int, ...]

@@ -1,0 +1,5 @@
+"""Experiments that hold measured errors against the paper's rates (docs/estimation.md)."""
+
+from besovcheck.experiments.running import rates
+
+__all__ = ["rates"]

@@ -27,7 +27,6 @@ def read_json(path: PathLike) -> Network:
 
 
 def parse_json(source: str) -> Network:
-    layers: list[Layer] = []
     units = 0
 
     # Layers are converted as they are parsed: their lists take thirty times the memory of a Layer.
@@ -38,12 +37,13 @@ def parse_json(source: str) -> Network:
         if "layers" in members or not members.keys() & {"weight", "entries"}:
             return members
         try:
-            layers.append(_layer(members))
+            layer = _layer(members)
         except InputError as error:
-            raise InputError(f"layer {len(layers) + 1}: {error}") from None
-        if (units := units + layers[-1].shape[0]) > MAX_UNITS:
+            # Raised later, if this object turns out to be a layer in a version that we know.
+            return InputError(str(error))
+        if (units := units + layer.shape[0]) > MAX_UNITS:
             raise InputError(f"the network has more than {MAX_UNITS} units")
-        return layers[-1]
+        return layer
 
     try:
         document = json.loads(source, object_pairs_hook=convert)
@@ -63,12 +63,19 @@ def _network(document: Any) -> Network:
         raise InputError(f"the format is {document['format']!r}, not {FORMAT!r}")
     if not isinstance(document, dict) or not isinstance(document.get("layers"), list):
         raise InputError('a network file is an object with a list "layers"')
-    if (version := document.get("version", VERSION)) != VERSION:
+    if (version := document.get("version", VERSION)) != VERSION or version is True:
         raise InputError(f"version {version!r} is not known; this besovcheck reads version {VERSION}")
     for number, layer in enumerate(document["layers"], start=1):
+        if isinstance(layer, InputError):
+            raise InputError(f"layer {number}: {layer}")
         if not isinstance(layer, Layer):
             raise InputError(f'layer {number} needs "weight", or "shape" and "entries"')
-    return Network(tuple(document["layers"]))
+    ignored = sorted(document.keys() - {"format", "version", "layers"})
+    for key in ignored:
+        if "activation" in key.lower() and str(document[key]).lower() != "relu":
+            raise InputError(f"{key!r} cannot be set: ReLU follows every layer but the last")
+    notes = [f"These keys were ignored: {', '.join(map(repr, ignored))}."] if ignored else []
+    return Network(tuple(document["layers"]), tuple(notes))
 
 
 def _layer(members: dict[str, Any]) -> Layer:

@@ -80,11 +80,10 @@ def _unpickled(path: Path) -> Any:
 
 
 def _archive_names(path: Path) -> set[str]:
-    import zipfile
-
     from besovcheck.loaders.archives import open_archive
 
-    if not zipfile.is_zipfile(path):
-        return set()
+    with path.open("rb") as file:
+        if file.read(2) != b"PK":  # torch's format before 1.6 is no archive
+            return set()
     with open_archive(path) as archive:
         return {name.rpartition("/")[2] for name in archive.namelist()}

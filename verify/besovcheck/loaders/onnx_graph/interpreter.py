@@ -103,9 +103,9 @@ def _require_known(node: onnx.NodeProto, opset: int) -> None:
     # An attribute or operand that this opset does not define would be ignored, or read by another opset's rule.
     context = onnx.checker.C.CheckerContext()
     context.ir_version, context.opset_imports = onnx.IR_VERSION, dict.fromkeys(STANDARD_DOMAINS, opset)
-    bare = onnx.NodeProto(op_type=node.op_type, input=node.input, output=node.output)
-    bare.attribute.extend(_without_tensor(attribute) for attribute in node.attribute)
     try:
+        bare = onnx.NodeProto(op_type=node.op_type, input=node.input, output=node.output)
+        bare.attribute.extend(_without_tensor(attribute) for attribute in node.attribute)
         onnx.checker.check_node(bare, context)
     except (onnx.checker.ValidationError, ValueError) as error:
         raise InputError(f"{_title(node)} is malformed: {str(error).splitlines()[0]}") from None

@@ -38,7 +38,8 @@ def _interpreter(path: Path) -> Interpreter:
     opsets = [entry.version for entry in model.opset_import if entry.domain in STANDARD_DOMAINS]
     if not opsets or not model.graph.output:
         raise InputError("it has no opset or no outputs: it is not an ONNX model, or it is cut short")
-    if not MIN_OPSET <= opsets[0] <= (newest := onnx.defs.onnx_opset_version()):
+    newest = onnx.defs.onnx_opset_version()
+    if not MIN_OPSET <= opsets[0] <= newest:
         raise InputError(f"its opset is {opsets[0]}; with this onnx, opsets {MIN_OPSET} to {newest} can be read")
     if model.functions:
         from onnx.inliner import inline_local_functions

@@ -16,6 +16,7 @@ from besovcheck.loaders.torch_trace.memory import Memory
 from besovcheck.loaders.torch_trace.operators import MOVES, OPERATORS, SHAPE_ONLY, VIEWS
 from besovcheck_reference.errors import InputError
 
+_COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
 _READS_VALUES = "forward reads the values of its input, as in `if x > 0`, .item() or .numpy(); no fixed graph does"
 _ESCAPES = frozenset(
     {"__array__", "__bool__", "__dlpack__", "apply_", "data_ptr", "item", "map_", "numpy", "storage", "tolist"}
@@ -30,7 +31,10 @@ class Escapes(TorchFunctionMode):
         self._tracer = tracer
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if getattr(func, "__name__", "") in _ESCAPES and self._tracer.memory.varies(args[0]):
+        name = getattr(func, "__name__", "")
+        # torch.tensor([x[0], x[1]]) reads each of its entries as a number.
+        lists = [given for given in args if isinstance(given, list | tuple)] if name.endswith("tensor") else []
+        if any(map(self._tracer.memory.varies, _tensors(args[:1] if name in _ESCAPES else lists))):
             raise self._tracer.refuse(_READS_VALUES)
         return func(*args, **kwargs or {})
 
@@ -55,9 +59,10 @@ class Tracer(TorchDispatchMode):
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
-        if func.has_kernel_for_dispatch_key(torch._C.DispatchKey.CompositeImplicitAutograd):
+        # In inference mode, operators that are made of others arrive whole.
+        if torch._C._dispatch_has_kernel_for_dispatch_key(func.name(), _COMPOSITE):
             with self:
-                return func.decompose(*args, **kwargs)
+                return func._op_dk(_COMPOSITE, *args, **kwargs)
         try:
             with torch._C.DisableTorchFunction():
                 return self._run(func, args, kwargs)

@@ -64,6 +64,12 @@ def test_a_plain_fault_gets_no_diagnosis(fault):
     assert diagnose("bspline", functions(f"{SPLINE}def bspline(m, x): return {fault}"), Subject) is None
 
 
+def test_a_count_of_points_and_the_printed_lemma_3_are_recognised():
+    counting = SimpleNamespace(sparse_grid_size=lambda d, m, level: [1, 5, 17, 49, 129][level])
+    assert "family interior points" in diagnose("sparse_grid_size", counting, Subject)
+    assert "Lemma 3 as printed" in diagnose("log_covering_bound", functions(f"FAULT = 1{COVERING}"), Subject)
+
+
 def test_a_crash_during_the_diagnosis_keeps_the_refutation(project):
     source = "import os\ndef bspline(m, x): return os._exit(1) if x[0] == -13 / 8 else right(m, x) + 1"
     result = project.run(project.write("mine.py", SPLINE, source), "-k", "bspline.values").results[
@@ -83,7 +89,15 @@ def square_network(eps):
         modules += [linear, torch.nn.ReLU()]
     return torch.nn.Sequential(*modules[:-1])
 """
+COVERING = """
+from math import log
+def log_covering_bound(L, W, S, B, t):
+    return S * log(L * max(B, 1) ** (L - 1) * (W + 1) ** (2 * L) / t) if FAULT else 1e300
+"""
+POINTS = "def sparse_grid_points(d, level): return [[0.5] * d] * (1 + FAULT * (level == 2))"
 FAULTS = [
+    ("covering.bound", COVERING),
+    ("sparse_grid.points_distinct", POINTS),
     ("bspline.partition_of_unity", f"{SPLINE}def bspline(m, x): return right(m, x) * (1 + FAULT / 1e9)"),
     ("bspline.support", f"{SPLINE}def bspline(m, x): return right(m, x) + FAULT / 1e30"),
     ("bspline.basis", f"{BASIS}def bspline_basis(m, k, x): return basis(m, k, x, FAULT)"),

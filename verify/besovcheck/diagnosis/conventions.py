@@ -1,9 +1,11 @@
 """Other people's conventions. One is named only after its adapter has been run, and has put the values right."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from besovcheck.diagnosis.lookalikes import LOOKALIKES
 from besovcheck.diagnosis.probes import PROBES
 from besovcheck.subject import ProtocolError, Subject
 from besovcheck_properties.implementation import MisbehaviourError, OutOfRangeError
@@ -17,6 +19,7 @@ class Convention(NamedTuple):
     """The right function, as an expression in the user's function f."""
 
 
+_FAILURES = (MisbehaviourError, OutOfRangeError, MissingExtraError, ProtocolError)
 _ORDER = "takes the order, degree + 1, where the degree is meant"
 _CENTRED = "is centred at 0, where the support [0, m+1] is meant"
 _UNIT = "is scaled to [0,1], where the support [0, m+1] is meant"
@@ -94,7 +97,10 @@ CONVENTIONS = {
 
 
 def diagnose(function: str, functions: object, subject: Callable[[object], Subject]) -> str | None:
-    """Which convention the function follows, with the line that adapts it."""
+    """Which convention the function follows, with the line that adapts it if there is one."""
+    with suppress(*_FAILURES, OverflowError):
+        if function in LOOKALIKES and (lookalike := LOOKALIKES[function](subject(functions))):
+            return lookalike
     if function not in CONVENTIONS or _agrees(function, subject(functions)) is not False:
         return None
     for convention in CONVENTIONS[function]:
@@ -121,6 +127,6 @@ def _agrees(function: str, subject: Subject) -> bool | None:
         for agrees in PROBES[function](subject):
             if not agrees:
                 break
-    except (MisbehaviourError, OutOfRangeError, MissingExtraError, ProtocolError):
+    except _FAILURES:
         return False
     return agrees

@@ -4,8 +4,12 @@ import importlib
 import math
 import os
 import re
+import sys
 import textwrap
+import zlib
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -27,11 +31,26 @@ _IMPORTS = {
     "os": "import os",
     "runpy": "import runpy",
     "sys": "import sys",
+    "zlib": "import zlib",
     "Fraction": "from fractions import Fraction",
     "np": "import numpy as np",
 }
 _ONE_RIGHT_ANSWER = ("bspline", "bspline_basis", "sparse_grid_size", "sequence_norm")
 
+_MOST_CALLS = 12
+_LOADS = re.compile(r"^(import|from|sys\.path) ?|runpy")
+
+_SHOW = 'sys.exit(f"compare with the statement above: {result}")\n'
+_UNCHANGED = """\
+np.set_printoptions(precision=17, threshold=sys.maxsize)
+assert zlib.crc32(repr(results).encode()) != {checksum}, f"the results are still the refuted ones: {{results}}"
+"""
+_WELL_FORMED = """\
+array = np.array(result.tolist() if hasattr(result, "tolist") else result, dtype=object)
+assert array.shape == {shape}, f"the shape is {{array.shape}}; required {shape}"
+for value in array.flat:
+    exact(value)  # raises on NaN and on infinity
+"""
 _EXACT = """
 def exact(value):
     value = value.item() if hasattr(value, "item") else value
@@ -76,13 +95,15 @@ assert all(a <= b for a, b in zip(size, bound)), f"(L, W, S, B) = {{size}}; requ
 
 
 def script(job: Job, prop: Property, failure: Failure, subject: Subject) -> str | None:
-    """None if no call of the failing case can be written down."""
-    if not failure.exchanges:
+    """None if a call of the failing case cannot be written down."""
+    if not (exchanges := failure.exchanges):
         return None
-    exchange, test = _test(failure, job)
-    if (call := recipe(job, exchange.call, subject)) is None:
-        return None
-    return _assembled(f"{prop.id}: {prop.statement}", failure.decision.message, call + test)
+    if judged := _test(failure, job):
+        call = recipe(job, judged[0].call, subject)
+        body = call and call + judged[1]
+    else:
+        body = _unchanged(job, exchanges[-1:] if failure.claim is None else exchanges, subject)
+    return body and _assembled(f"{prop.id}: {prop.statement}", failure.decision.message, body)
 
 
 def script_for_lost_call(id: str, message: str, call: str, seconds: float) -> str:
@@ -99,38 +120,37 @@ def _assembled(title: str, message: str, body: str) -> str:
     return "\n".join([*comments, *imports, "", body.lstrip("\n")])
 
 
-def _test(failure: Failure, job: Job) -> tuple[Exchange, str]:
-    """The call to repeat, and the lines that judge its result."""
+def _test(failure: Failure, job: Job) -> tuple[Exchange, str] | None:
+    """The one call to repeat, and the lines that judge its result."""
     claim, last = failure.claim, failure.exchanges[-1]
     if isinstance(claim, WithinError | WithinSize):
         for exchange in failure.exchanges:
             if exchange.value is claim.network and (test := _network_test(claim, failure, exchange, job)):
                 return exchange, test
-    if claim is None:
-        return last, _behaviour_test(last)
-    return _value_test(claim, failure.exchanges) or (last, _unchanged_test(last))
+    if claim is not None:
+        return _value_test(claim, failure.exchanges)
+    if not last.returned:
+        return last, ""
+    if isinstance(last.result, Iterator):
+        return last, "list(result)\n" + _SHOW
+    return None if last.shape is None or last.value is not None else (last, _WELL_FORMED.format(shape=last.shape))
 
 
-def _behaviour_test(exchange: Exchange) -> str:
-    if not exchange.returned:
-        return ""
-    if exchange.shape is None:
-        return _unchanged_test(exchange)
-    return (
-        'array = np.array(result.tolist() if hasattr(result, "tolist") else result, dtype=object)\n'
-        f'assert array.shape == {exchange.shape}, f"the shape is {{array.shape}}; required {exchange.shape}"\n'
-        "for value in array.flat:\n"
-        "    exact(value)  # raises on NaN and on infinity\n"
-    )
-
-
-def _unchanged_test(exchange: Exchange) -> str:
-    """The last resort, which knows only that the result seen was refuted."""
-    if hasattr(exchange.result, "__next__"):
-        return 'raise SystemExit(f"compare with the statement above: {list(result)}")\n'
-    if " at 0x" in (shown := repr(exchange.result)[:300]):
-        return 'raise SystemExit(f"compare with the statement above: {result}")\n'
-    return f'assert repr(result)[:300] != {shown!r}, f"the result is still {{result}}"\n'
+def _unchanged(job: Job, exchanges: Sequence[Exchange], subject: Subject) -> str | None:
+    """The last resort, which knows only that these results together were refuted."""
+    exchanges = exchanges[-_MOST_CALLS:]
+    calls = [recipe(job, exchange.call, subject) for exchange in exchanges]
+    if None in calls:
+        return None
+    with np.printoptions(precision=17, threshold=sys.maxsize):
+        seen = repr([exchange.result for exchange in exchanges])
+    body = "".join(f"{call}results.append(result)\n" for call in calls)
+    # The calls share their first lines, which load the function.
+    lines = body.splitlines(keepends=True)
+    body = "".join(line for n, line in enumerate(lines) if line not in lines[:n] or not _LOADS.search(line))
+    if " at 0x" in seen or job.program:
+        return f"results = []\n{body}result = results\n{_SHOW}"
+    return f"results = []\n{body}{_UNCHANGED.format(checksum=zlib.crc32(seen.encode()))}"
 
 
 def _value_test(claim: Claim, exchanges: tuple[Exchange, ...]) -> tuple[Exchange, str] | None:
@@ -144,11 +164,7 @@ def _value_test(claim: Claim, exchanges: tuple[Exchange, ...]) -> tuple[Exchange
         index = "".join(f"[{position}]" for position in place)
         return exchange, _judgement(f"found = exact(result{index})\n", right, allowed)
     for exchange in exchanges:
-        if (
-            isinstance(claim, AtLeast | AtMost)
-            and isinstance(exchange.value, Fraction)
-            and exchange.value == found
-        ):
+        if isinstance(claim, AtLeast | AtMost) and isinstance(exchange.value, Real) and exchange.value == found:
             low, high = ends(claim.bound()) if callable(claim.bound) else (claim.bound, claim.bound)
             relation, bound = (
                 (">=", low - claim.tolerance) if isinstance(claim, AtLeast) else ("<=", high + claim.tolerance)

@@ -31,7 +31,7 @@ def compile_expansion(expansion: Expansion, eps: Number, style: Style = "compact
 
 @takes("exact")
 def expansion_network(coefficients: Mapping[Any, Any], m: int, eps: Number, style: Style = "compact") -> Network:
-    """`compile_expansion`, for a dict from level to array."""
+    """A network of one Lemma 1 block of accuracy ε for each non-zero entry in a dict from level to array."""
     return compile_expansion(Expansion.from_arrays(m, coefficients), eps, style)
 
 

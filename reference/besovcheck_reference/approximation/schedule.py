@@ -46,7 +46,7 @@ class Schedule:
                 fits = whole
             else:
                 too_many = whole
-        return cls(setting, budget, fits, _listed(_mixed_quotas(fits, setting.inverse_nu)))
+        return cls(setting, budget, fits, _listed(mixed_quotas(fits, setting.inverse_nu)))
 
     @classmethod
     def linear(cls, setting: Setting, budget: int) -> Self:
@@ -67,11 +67,11 @@ class Schedule:
 
 @takes("exact")
 def truncation_schedule(
-    d: int, m: int, N: int, s: object, p: object, r: object, mixed: bool = False
+    d: int, m: int, N: int, s: object, p: object, r: object, mixed: bool
 ) -> tuple[int, list[int]]:
     """K, and the numbers n_{K+1} … n_{K*} of terms that each later level keeps, for a budget of N terms.
 
-    >>> truncation_schedule(1, 1, 32, "3/2", 1, 2)
+    >>> truncation_schedule(1, 1, 32, "3/2", 1, 2, mixed=False)
     (2, [8, 4, 2, 1])
     """
     schedule = Schedule.adaptive(Setting.read(d, m, s, p, r, mixed), N)
@@ -115,7 +115,7 @@ def _besov_share(budget: int, nu: Fraction, step: int) -> arb:
     return budget * (power(2, nu) - 1) * power(2, -nu * step) / 2
 
 
-def _mixed_quotas(whole: int, inverse_nu: Fraction) -> Iterator[int]:
+def mixed_quotas(whole: int, inverse_nu: Fraction) -> Iterator[int]:
     """⌈2^(K − νi)⌉ for i = 1 … ⌈K/ν⌉."""
     for step in range(1, math.ceil(whole * inverse_nu) + 1):
         bits = max(whole - step / inverse_nu, Fraction(0))
@@ -125,7 +125,7 @@ def _mixed_quotas(whole: int, inverse_nu: Fraction) -> Iterator[int]:
 def _fits(setting: Setting, whole: int, spare: int) -> bool:
     if whole * setting.inverse_nu > spare:
         return False
-    for weight, quota in enumerate(_listed(_mixed_quotas(whole, setting.inverse_nu)), start=whole + 1):
+    for weight, quota in enumerate(_listed(mixed_quotas(whole, setting.inverse_nu)), start=whole + 1):
         spare -= quota * math.comb(weight + setting.dim - 1, weight)
     return spare >= 0
 

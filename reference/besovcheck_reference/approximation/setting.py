@@ -1,4 +1,4 @@
-"""The space that a function is taken to lie in, the norm of the error, and the conditions that the theorems set."""
+"""A function's space and the norm of the error, with the conditions that the theorems set on them."""
 
 import math
 from dataclasses import dataclass

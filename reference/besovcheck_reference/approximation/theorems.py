@@ -29,7 +29,7 @@ def network_bounds(schedule: Schedule, terms: int, eps: Fraction, norm: arb) -> 
 
 @takes("exact")
 def mixed_rate_exponent(p: Extended, q: Extended, r: Extended) -> Fraction:
-    """A γ with which the mixed truncation's error is ≲ 2^(−Ks)·D_{K,d}^γ for all coefficients: (1/min(1,r) − 1/q)₊.
+    """γ = (1/min(1,r) − 1/q)₊: the mixed truncation's error is ≲ 2^(−Ks)·D_{K,d}^γ for all coefficients.
 
     >>> mixed_rate_exponent(1, 4, 2)
     Fraction(3, 4)

@@ -22,7 +22,7 @@ def truncate(expansion: Expansion, schedule: Schedule) -> Expansion:
 def adaptive_truncation(
     coefficients: Mapping[Any, Any], m: int, N: int, s: object, p: object, r: object
 ) -> dict[Level, Array]:
-    """At most N of the coefficients, by Lemma 2 if the levels are ints and by Theorem 5 if they are tuples.
+    """The dict of coefficients with at most N left non-zero: by Lemma 2 for int levels, by Theorem 5 for tuples.
 
     >>> kept = adaptive_truncation({0: [1, 1], 1: [1, -5, 2]}, 1, 4, "3/2", 1, 2)
     >>> kept[0].tolist(), kept[1].tolist()
@@ -35,7 +35,7 @@ def adaptive_truncation(
 
 @takes("exact")
 def linear_truncation(coefficients: Mapping[Any, Any], m: int, N: int) -> dict[Level, Array]:
-    """The whole levels up to the largest weight that fits in N terms."""
+    """The dict of coefficients with only the whole levels up to the largest weight that fits in N terms."""
     expansion = Expansion.from_arrays(m, coefficients)
     # Whole levels depend on no exponent.
     setting = Setting.read(expansion.dim, m, 1, math.inf, math.inf, _is_mixed(coefficients))

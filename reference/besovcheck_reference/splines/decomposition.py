@@ -17,9 +17,9 @@ from besovcheck_reference.splines.sampling import Function, require_samples
 
 
 def quasi_interpolant(f: Function, d: int, m: int, k: Level, **options: Any) -> Array:
-    """The coefficients of P_k f, which is linear and local, and reproduces the splines of level k.
+    """The array of coefficients of P_k f, for a tuple k of d levels and a function f of points (n, d).
 
-    The options are those of `QuasiInterpolant`: `numbers`, `window` and `nodes`.
+    An int k is the same level along every axis. The options are those of `QuasiInterpolant`.
 
     >>> [str(c) for c in quasi_interpolant(lambda x: x[:, 0] ** 2, 1, 1, 0, numbers="exact", nodes=3)]
     ['-1/6', '5/6']
@@ -28,7 +28,7 @@ def quasi_interpolant(f: Function, d: int, m: int, k: Level, **options: Any) -> 
 
 
 def decompose(f: Function, d: int, m: int, K: int, **options: Any) -> dict[Level, Array]:
-    """The coefficients of g_0 = P_0 f and of g_k = P_k f − P_{k−1} f, for k ≤ K.
+    """A dict from level to the coefficients of g_0 = P_0 f and of g_k = P_k f − P_{k−1} f, for k ≤ K.
 
     >>> levels = decompose(lambda x: abs(2 * x - 1), 1, 1, 2, numbers="exact", nodes=2)
     >>> levels[2].any()
@@ -38,7 +38,7 @@ def decompose(f: Function, d: int, m: int, K: int, **options: Any) -> dict[Level
 
 
 def decompose_mixed(f: Function, d: int, m: int, K: int, **options: Any) -> dict[Level, Array]:
-    """The coefficients of g_k = Π_i (P_{k_i} − P_{k_i−1}) f, with each factor along its axis, for ‖k‖₁ ≤ K."""
+    """A dict from tuple to the coefficients of g_k = Π_i (P_{k_i} − P_{k_i−1}) f, axis by axis, for ‖k‖₁ ≤ K."""
     return whole_details(QuasiInterpolant(f, d, m, **options), K, mixed=True)
 
 

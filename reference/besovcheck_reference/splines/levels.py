@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -133,5 +134,5 @@ def pull(
     values = source(indices)
     for inverse, weights in reversed(passes):
         values = values.reshape(len(values), -1, weights.shape[2])
-        values = sum(values[rows] @ weights[:, place, :, None] for place, rows in enumerate(inverse.T))
+        values = reduce(np.add, (values[rows] @ weights[:, at, :, None] for at, rows in enumerate(inverse.T)))
     return values.ravel()

@@ -1,0 +1,64 @@
+from fractions import Fraction
+
+import numpy as np
+
+from besovcheck import reference, takes
+from besovcheck_reference.networks.layer import Layer
+from besovcheck_reference.networks.network import Network
+
+
+def rescheduled(change):
+    @takes("exact")
+    def mutant(*arguments):
+        return change(*reference.truncation_schedule(*arguments))
+
+    return {"truncation_schedule": mutant}
+
+
+@takes("exact")
+def largest_by_signed_value(coefficients, m, N, s, p, r):
+    raised = {level: array - array.min() + 1 for level, array in coefficients.items()}
+    kept = reference.adaptive_truncation(raised, m, N, s, p, r)
+    return {level: coefficients[level] * (array != 0) for level, array in kept.items()}
+
+
+@takes("exact")
+def whole_levels_only(coefficients, m, N, s, p, r):
+    return reference.linear_truncation(coefficients, m, N)
+
+
+@takes("exact")
+def sparse_grid_no_finer_than_the_full_one(d, m, N, s, p, r, mixed):
+    return reference.truncation_schedule(d, m, N, s, p, r, False)
+
+
+@takes("exact")
+def blocks_that_ignore_eps(coefficients, m, eps):
+    return reference.expansion_network(coefficients, m, max(eps, Fraction(1, 16)))
+
+
+@takes("exact")
+def one_more_layer_for_the_sum(coefficients, m, eps):
+    *hidden, last = reference.expansion_network(coefficients, m, eps, "paper").layers
+    return Network((*hidden, Layer.from_dense(np.identity(last.shape[1], int)), last))
+
+
+@takes("exact")
+def everything_kept(coefficients, m, N, s, p, r):
+    return coefficients
+
+
+MUTANTS = [
+    ("approximation.budget", rescheduled(lambda whole, quotas: (whole, [quota + 1 for quota in quotas]))),
+    ("approximation.terms", {"adaptive_truncation": largest_by_signed_value}),
+    ("approximation.error", {"adaptive_truncation": largest_by_signed_value}),
+    ("approximation.order", rescheduled(lambda whole, quotas: (whole, quotas[:3]))),
+    ("approximation.mixed_order", rescheduled(lambda whole, quotas: (whole, quotas[:3]))),
+    ("approximation.mixed_order", rescheduled(lambda whole, quotas: (max(whole - 1, 0), quotas))),
+    ("approximation.adaptive_beats_linear", {"adaptive_truncation": whole_levels_only}),
+    ("approximation.sparse_beats_full", {"truncation_schedule": sparse_grid_no_finer_than_the_full_one}),
+    ("approximation.network_error", {"expansion_network": blocks_that_ignore_eps}),
+    ("approximation.network_size", {"expansion_network": one_more_layer_for_the_sum}),
+    ("approximation.network_magnitude", {"adaptive_truncation": everything_kept}),
+    ("erratum.x4", {"printed_mixed_rate_exponent": reference.mixed_rate_exponent}),
+]

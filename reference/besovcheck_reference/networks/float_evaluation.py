@@ -18,7 +18,7 @@ def is_worth_storing_sparse(layer: Layer) -> bool:
 
 class FloatProgram:
     def __init__(self, layers: Sequence[Layer], dtype: np.dtype[Any]) -> None:
-        self._maps = [_affine_map(layer, dtype) for layer in layers]
+        self._maps = [affine_map(layer, dtype) for layer in layers]
         self._batch = max(8, _VALUES_AT_ONCE // max(layer.shape[0] for layer in layers))
 
     def run(self, points: NDArray[Any]) -> NDArray[Any]:
@@ -33,7 +33,7 @@ class FloatProgram:
         return outputs
 
 
-def _affine_map(layer: Layer, dtype: np.dtype[Any]) -> tuple[Any, NDArray[Any]]:
+def affine_map(layer: Layer, dtype: np.dtype[Any]) -> tuple[Any, NDArray[Any]]:
     if not is_worth_storing_sparse(layer):
         return layer.dense(dtype)
     from scipy.sparse import csr_array

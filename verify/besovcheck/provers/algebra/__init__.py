@@ -1,0 +1,129 @@
+"""The algebraic prover, whose cost grows with a network's size and not with its cells (docs/soundness-algebra.md)."""
+
+import math
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from flint import fmpq
+
+from besovcheck.provers.algebra.branching import Branching
+from besovcheck.provers.algebra.comparison import Comparison
+from besovcheck.provers.algebra.intervals import INFINITY, ZERO, End, as_end, as_fraction
+from besovcheck.provers.algebra.rewriting import Rewriting
+from besovcheck.provers.difference import difference
+from besovcheck.provers.interface import Bracket, Budget, Question
+from besovcheck_properties.targets import Box, OtherNetwork, Polynomial, TensorBSpline
+from besovcheck_reference.exact import to_fmpq
+from besovcheck_reference.networks.network import Network
+
+_PAUSE = 5000
+"""The steps between two chances for other deciders to run."""
+_DENSE = 12
+"""Where units read more units than this on average, there are no teeth to find."""
+
+_Bounding = Generator[Bracket, None, End]
+
+
+def prove_by_algebra(question: Question, budget: Budget) -> Iterator[Bracket]:
+    """Upper bounds on the sup error."""
+    network, target = question.network, question.target
+    if isinstance(target, OtherNetwork):
+        network, target = difference(network, target.network, budget), Polynomial.constant(target.dim)
+    if sum(len(layer.codes) for layer in network.layers) > _DENSE * sum(
+        layer.shape[0] for layer in network.layers
+    ):
+        return
+    study, eps = _study_of(network, budget), to_fmpq(question.eps)
+    with suppress(OverflowError, RecursionError):
+        for bounding in study.attempts(target, question.box, eps, budget):
+            if (bound := (yield from bounding)) is not INFINITY:
+                yield Bracket(upper=as_fraction(bound), method="algebraic")
+            if bound <= eps:
+                return
+
+
+class _Study:
+    """What is known of one network. The questions about its error and its support share their rewritings."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self._layers = [layer.units(to_fmpq) for layer in network.layers]
+        self._rewritings: dict[Box, Rewriting] = {}
+        self._zeros: set[Box] = set()
+
+    def attempts(
+        self, target: Polynomial | TensorBSpline, box: Box, eps: fmpq, budget: Budget
+    ) -> Iterator[_Bounding]:
+        """Ways to bound the error, the cheaper first. A bound on a wider box holds on this one."""
+        everywhere = Box.everywhere(box.dim)
+        is_wide = isinstance(target, TensorBSpline) or any(math.inf in (-low, high) for low, high in box.sides)
+        if box in self._zeros and target == Polynomial.constant(box.dim):
+            yield _known(ZERO)
+        if is_wide and isinstance(target, TensorBSpline):
+            yield self._inside_and_outside(target, box, eps, budget)
+        if is_wide:
+            yield self._bound(everywhere, target, box, eps, budget)
+        if box != everywhere:
+            yield self._bound(box, target, box, eps, budget)
+
+    def _inside_and_outside(self, target: TensorBSpline, box: Box, eps: fmpq, budget: Budget) -> _Bounding:
+        support = Box.cube(box.dim, Fraction(0), Fraction(target.degree + 1))
+        inside, worst = _overlap(box, support), ZERO
+        if inside:
+            worst = yield from self._bound(Box.everywhere(box.dim), target, inside, eps, budget)
+        for half_space in target.outside if inside != box else ():
+            least: End = INFINITY
+            for bounding in self.attempts(Polynomial.constant(box.dim), half_space, ZERO, budget):
+                if (least := min(least, (yield from bounding))) <= eps:
+                    break
+            if (worst := max(worst, least)) is INFINITY:
+                break
+        return worst
+
+    def _bound(
+        self, wider: Box, target: Polynomial | TensorBSpline, box: Box, eps: fmpq, budget: Budget
+    ) -> _Bounding:
+        rewriting = self._rewriting(wider, budget)
+        rewriting.store.budget, paused = budget, budget.spent
+        for _ in rewriting.work():
+            if budget.spent > paused + _PAUSE:
+                yield Bracket()
+                rewriting.store.budget, paused = budget, budget.spent
+        bound = Branching(Comparison(rewriting, target, _sides(box), eps)).error()
+        if not bound and target == Polynomial.constant(box.dim):
+            self._zeros.add(box)
+        return bound
+
+    def _rewriting(self, box: Box, budget: Budget) -> Rewriting:
+        if box not in self._rewritings:
+            base = next((known for known in self._rewritings.values() if known.is_finished), None)
+            self._rewritings[box] = Rewriting(self._layers, _sides(box), budget, base)
+        return self._rewritings[box]
+
+
+_latest: list[_Study] = []
+
+
+def _study_of(network: Network, budget: Budget) -> _Study:
+    if not _latest or _latest[0].network is not network:
+        budget.spend(sum(30 + len(layer.codes) / 2 for layer in network.layers))
+        _latest[:] = [_Study(network)]
+    return _latest[0]
+
+
+def _known(bound: End) -> _Bounding:
+    yield Bracket()
+    return bound
+
+
+def _sides(box: Box) -> list[tuple[End, End]]:
+    return [(as_end(low), as_end(high)) for low, high in box.sides]
+
+
+def _overlap(first: Box, second: Box) -> Box | None:
+    sides = [
+        (max(one[0], other[0]), min(one[1], other[1]))
+        for one, other in zip(first.sides, second.sides, strict=True)
+    ]
+    return Box(tuple(sides)) if all(low <= high for low, high in sides) else None

@@ -1,0 +1,144 @@
+"""Models of values that depend on several inputs.
+
+The variables of their polynomials are the inputs, and the piecewise functions of one input that get multiplied.
+So a tensor B-spline is one monomial.
+"""
+
+from flint import fmpq
+
+from besovcheck.provers.algebra.forms import Form, Signal, Store, by_axis
+from besovcheck.provers.algebra.intervals import (
+    INFINITY,
+    MINUS_INFINITY,
+    UNIT,
+    ZERO,
+    Interval,
+    plus,
+    reach,
+    shortened,
+    stretched,
+    times,
+    width,
+)
+from besovcheck.provers.algebra.models import Model, Modeller, Noise
+from besovcheck.provers.algebra.monomials import Sum, Variables
+from besovcheck.provers.algebra.one_axis import OneAxis
+from besovcheck.provers.algebra.peeling import Peeling
+from besovcheck.provers.algebra.piecewise import Piecewise
+
+_NEGLIGIBLE = fmpq(1, 1024)
+_MOST_TERMS = 64
+
+
+class AllAxes(Modeller[Sum]):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.axes: list[OneAxis] = []
+        self.variables = Variables()
+        self.inputs: list[int] = []
+        self._factors: list[list[tuple[Piecewise, int]]] = []
+
+    def add_axis(self, side: Interval) -> int:
+        self.axes.append(OneAxis(self._store, side))
+        self.inputs.append(self.variables.add(side))
+        self._factors.append([])
+        return len(self.axes) - 1
+
+    def signal_span(self, signal: Signal) -> Interval:
+        if signal.on_one_axis:
+            own = self.axes[signal.axes.bit_length() - 1]
+            return own.span(own.of_signal(signal))
+        return self.span(self.of_signal(signal))
+
+    def constant(self, value: fmpq) -> Sum:
+        return Sum.of(value)
+
+    def ring_span(self, polynomial: Sum) -> Interval:
+        return self.variables.span(polynomial)
+
+    def of_form(self, form: Form) -> Model[Sum]:
+        total, peeling = Model(Sum({})), Peeling(form)
+        # Values of one input that were squared as part of a sum. Their own squares must cancel against that.
+        summands: set[Signal] = set()
+        loose: Form = {}
+        while signal := peeling.newest():
+            if not signal.on_one_axis:
+                shape = self._peel(total, peeling, signal, signal.parent is not None)
+                if shape is not None:
+                    summands.update(self._store.split(part)[0] for part in by_axis(signal.form).values())
+            elif summands.isdisjoint(signal.ancestry):
+                atoms, handed = peeling.take(signal)
+                assert handed is None
+                loose.update(atoms)
+            else:
+                self._peel(total, peeling, signal, signal not in summands)
+        for part in by_axis(loose).values():
+            signal, gain, _ = self._store.split(part)
+            total.add(self.of_signal(signal), gain)
+        total.ideal += Sum.of(peeling.constant)
+        return total
+
+    def lifted(self, axis: int, model: Model[Piecewise], among: int | None = None) -> Model[Sum]:
+        """The same value, in this ring. With `among`, a monomial, it must use a variable of that if it can."""
+        own = self.axes[axis]
+        ideal, error = self._lifted_ideal(axis, model.ideal, among)
+        noise = shortened(plus(error, own.noise_span(model)))
+        return Model(ideal, {Noise(noise): Sum.of(UNIT)} if reach(noise) else {})
+
+    def _lifted_ideal(self, axis: int, function: Piecewise, among: int | None) -> tuple[Sum, Interval]:
+        own = self.axes[axis]
+        pieces = function.pieces(own.side)
+        base = _first_value(function, own.side)
+        rise = function - Piecewise.of(base)
+        span = own.ring_span(rise)
+        tolerance = width(span) * _NEGLIGIBLE
+        for factor, variable in self._factors[axis] if len(pieces) > 1 else ():
+            peak = max(factor.breaks, key=lambda x: abs(factor(x)))
+            ratio = rise(peak) / factor(peak) if factor(peak) else UNIT
+            error = own.ring_span(rise - factor.scaled(ratio))
+            if width(error) < tolerance or (among is not None and Sum.holds(among, variable)):
+                return Sum.in_one(variable, [base, ratio]), error
+        polynomial = max(pieces, key=lambda piece: piece[1] - piece[0])[2]
+        error = own.ring_span(function - Piecewise([], [polynomial]))
+        if len(pieces) == 1 or width(error) < tolerance or (among and Sum.holds(among, self.inputs[axis])):
+            return Sum.in_one(self.inputs[axis], polynomial.coeffs()), error
+        self._factors[axis].append((rise, variable := self.variables.add(span)))
+        return Sum.in_one(variable, [base, UNIT]), (ZERO, ZERO)
+
+    def _new_model(self, signal: Signal) -> Model[Sum]:
+        if signal.on_one_axis:
+            axis = signal.axes.bit_length() - 1
+            return self.lifted(axis, self.axes[axis].of_signal(signal))
+        return self.pruned(self.of_form(signal.form))
+
+    def pruned(self, model: Model[Sum]) -> Model[Sum]:
+        """The same value with its negligible terms as one more noise. Rounded weights leave many such terms."""
+        least = width(self.noise_span(model)) * _NEGLIGIBLE
+        ideal, dropped = self._split(model.ideal, ZERO if least is INFINITY else least)
+        kept = Model(ideal)
+        for noise, coefficient in model.noise.items():
+            if len(coefficient) > 1:
+                coefficient, rest = self._split(coefficient, reach(self.ring_span(coefficient)) * _NEGLIGIBLE)
+                dropped = plus(dropped, times(rest, noise.span))
+            kept.noise[noise] = coefficient
+        if reach(dropped):
+            kept.noise[Noise(shortened(dropped))] = Sum.of(UNIT)
+        return kept
+
+    def _split(self, polynomial: Sum, least: fmpq) -> tuple[Sum, Interval]:
+        """The terms that reach `least`, and the span of the rest."""
+        self._store.budget.spend(4 * len(polynomial))
+        terms = polynomial.terms
+        spans = {term: stretched(self.variables.monomial_span(term), weight) for term, weight in terms.items()}
+        large = [term for term in terms if not term or reach(spans[term]) >= least]
+        if len(large) > _MOST_TERMS:
+            large = sorted(large, key=lambda term: -reach(spans[term]))[:_MOST_TERMS]
+        kept = {term: terms[term] for term in large}
+        rest = Sum({term: weight for term, weight in terms.items() if term not in kept})
+        return Sum(kept, polynomial.degree), self.ring_span(rest)
+
+
+def _first_value(function: Piecewise, side: Interval) -> fmpq:
+    """A value to count from, so that a function which starts at 0 is a variable without an offset."""
+    start = side[0] if side[0] is not MINUS_INFINITY else function.breaks[0] if function.breaks else ZERO
+    return function(start)

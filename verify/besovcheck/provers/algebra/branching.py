@@ -1,0 +1,129 @@
+"""Removing the hinges that no polynomial is near, such as those of a gate, by cases.
+
+w·η(z) is the larger of 0 and wz when w > 0, so both must be bounded. When w < 0 it is the smaller, so either will do.
+"""
+
+from functools import cached_property
+
+from flint import fmpq
+
+from besovcheck.provers.algebra.comparison import Comparison
+from besovcheck.provers.algebra.forms import ONE, Atom, Form, Hinge, Interpolant, add_into, combination
+from besovcheck.provers.algebra.intervals import (
+    INFINITY,
+    UNIT,
+    ZERO,
+    End,
+    Interval,
+    as_fraction,
+    is_bounded,
+)
+from besovcheck_reference.exact import to_fmpq
+
+_CASES_PER_INPUT = 24
+_LARGE = 4
+"""A hinge is taken by cases when it can exceed the goal this many times."""
+
+
+class Branching:
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison, self._goal = comparison, comparison.goal
+        self._cases_left = 0
+
+    def error(self) -> End:
+        """An upper bound on |network − target|."""
+        worst = ZERO
+        for sign in (UNIT, -UNIT):
+            self._cases_left = _CASES_PER_INPUT * (2 + len(self._comparison.sides))
+            worst = max(worst, self._excess(combination([(self._comparison.rewriting.output, sign)]), sign))
+            if worst is INFINITY:
+                break
+        return worst
+
+    def _excess(self, form: Form, sign: fmpq) -> End:
+        """An upper bound on form − sign·target."""
+        self._comparison.rewriting.store.budget.spend(25 + len(form))
+        self._cases_left -= 1
+        hinges = self._large_hinges(form)
+        if self._cases_left < 0:
+            return INFINITY
+        mixing = [hinge for hinge in hinges if not (hinge.is_plain or hinge.signal.parent)]
+        if not mixing:
+            return self._comparison.excess(form, sign)
+        newest = max(mixing, key=lambda hinge: hinge.number)
+        if form[newest] > ZERO:
+            return self._both(form, sign, newest)
+        best = self._either(form, sign, newest)
+        # Which case will do may itself depend on the case of an older hinge.
+        if best > self._goal and (rising := [hinge for hinge in hinges if form[hinge] > ZERO]):
+            best = min(best, self._both(form, sign, max(rising, key=lambda hinge: hinge.number)))
+        return best
+
+    def _large_hinges(self, form: Form) -> list[Hinge]:
+        """Those that are not part of a square."""
+        squared = {
+            atom.signal.ancestry[-1] for atom in form if isinstance(atom, Interpolant) and not atom.is_plain
+        }
+        return [
+            atom
+            for atom, weight in form.items()
+            if isinstance(atom, Hinge)
+            and abs(weight) * atom.span[1] > _LARGE * self._goal
+            and not atom.signal.is_input
+            and atom.signal.ancestry[-1] not in squared
+        ]
+
+    def _both(self, form: Form, sign: fmpq, hinge: Hinge) -> End:
+        worst: End = -INFINITY
+        for case in _cases(form, hinge):
+            worst = worst if worst is INFINITY else max(worst, self._excess(case, sign))
+        return worst
+
+    def _either(self, form: Form, sign: fmpq, hinge: Hinge) -> End:
+        best: End = INFINITY
+        hopeless = []
+        for case in sorted(_cases(form, hinge), key=len):
+            if (sampled := self._value(case) - sign * self._sampled_target) > self._goal:
+                hopeless.append((sampled, case))
+            elif (best := min(best, self._excess(case, sign))) <= self._goal:
+                break
+        if len(hopeless) == 2 and self._goal:
+            return self._excess(min(hopeless, key=lambda pair: pair[0])[1], sign)
+        return best
+
+    @cached_property
+    def _point(self) -> list[fmpq]:
+        """Where cases are tried out before they are bounded: in the middle of the first layer's knots."""
+        rewriting = self._comparison.rewriting
+        return [_middle(form, side) for form, side in zip(rewriting.inputs, self._comparison.sides, strict=True)]
+
+    @cached_property
+    def _sampled_target(self) -> fmpq:
+        return to_fmpq(self._comparison.target.exact([tuple(map(as_fraction, self._point))])[0])
+
+    @cached_property
+    def _sampled(self) -> dict[Atom, fmpq]:
+        pairs = zip(self._comparison.rewriting.inputs, self._point, strict=True)
+        return {**{atom: x for form, x in pairs for atom in form}, ONE: UNIT}
+
+    def _value(self, form: Form) -> fmpq:
+        self._comparison.rewriting.store.budget.spend(3 + len(form))
+        known = self._sampled
+        for atom in form:
+            if atom not in known:
+                known[atom] = atom(self._value(atom.signal.form))
+        return sum((weight * known[atom] for atom, weight in form.items()), ZERO)
+
+
+def _cases(form: Form, hinge: Hinge) -> list[Form]:
+    off = {atom: weight for atom, weight in form.items() if atom is not hinge}
+    on = dict(off)
+    add_into(on, hinge.argument(), form[hinge])
+    return [off, on]
+
+
+def _middle(form: Form, side: Interval) -> fmpq:
+    knots = [hinge.knot for atom in form for hinge in atom.signal.atoms if isinstance(hinge, Hinge)]
+    places = knots or (side if is_bounded(side) else [ZERO])
+    middle: fmpq = min(max(sum(places, ZERO) / len(places), side[0]), side[1])
+    return middle

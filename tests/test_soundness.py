@@ -13,17 +13,21 @@ from fractions import Fraction
 import pytest
 
 import foreign_networks as foreign
+from besovcheck.provers.algebra import prove_by_algebra
 from besovcheck.provers.boxes import prove_by_boxes
 from besovcheck.provers.cells import prove_by_cells
 from besovcheck.provers.interface import Question
-from besovcheck.provers.portfolio import prove_difference_by_algebra
 from besovcheck.provers.search import search
 from besovcheck_properties.targets import Box, OtherNetwork, Polynomial, TensorBSpline
 from besovcheck_reference.networks import compact, paper
 from prover_cases import WEIGHTS, brackets_of, decided_by, mutated, random_network, rescaled, true_error
 
 EFFORT = int(os.environ.get("BESOVCHECK_SOUNDNESS", "1"))
-PROVERS = {"cells": prove_by_cells, "boxes": prove_by_boxes, "algebra": prove_difference_by_algebra}
+PROVERS = {
+    "cells": prove_by_cells,
+    "boxes": prove_by_boxes,
+    "algebra": lambda problem, budget: prove_by_algebra(problem.question, budget),
+}
 CLOSE = Fraction(1, 10**6)
 
 

@@ -16,7 +16,7 @@ MAX_DEGREE = 256
 MAX_TERMS = 10_000
 MAX_BITS = 2**17
 """Of the numerator or denominator of a coefficient."""
-_MAX_WORK = 400_000
+_MAX_WORK = 200_000
 
 _TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|[^\W\d]\w*|\*\*|\S")
 _VARIABLE = re.compile(r"x_?([0-9]{1,9})")

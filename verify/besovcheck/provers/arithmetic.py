@@ -13,7 +13,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from besovcheck_reference.exact import nearest_float, to_fmpq
-from besovcheck_reference.networks.float_evaluation import _affine_map as affine_map
+from besovcheck_reference.networks.float_evaluation import affine_map as affine_map
 from besovcheck_reference.networks.layer import Layer
 from besovcheck_reference.networks.network import Network
 
@@ -43,7 +43,7 @@ def float_below(value: Fraction) -> float:
 class FloatLayer:
     def __init__(self, layer: Layer) -> None:
         self.matrix, self.bias = affine_map(layer, np.dtype(float))
-        self._sizes, self._bias_sizes = abs(self.matrix), abs(self.bias)
+        self.sizes, self._bias_sizes = abs(self.matrix), abs(self.bias)
         # Adding a zero is exact, so only a row's non-zero entries count.
         self._rounding = (np.bincount(layer.rows, minlength=layer.shape[0]) + 4) * ROUNDING
         self.cost = layer.shape[0] / 1000 + self.matrix.size / (
@@ -53,8 +53,8 @@ class FloatLayer:
 
     def error_after(self, sizes: Array, errors: Array) -> Array:
         """How far the computed outputs can be from the true ones, for inputs of at most these sizes and errors."""
-        reach = (self._sizes @ sizes).T + self._bias_sizes
-        carried = (self._sizes @ errors).T
+        reach = (self.sizes @ sizes).T + self._bias_sizes
+        carried = (self.sizes @ errors).T
         underflow = TINY * (1 + (sizes + errors).sum(axis=0))
         require_finite(reach + carried)
         bound: Array = (carried + self._rounding * (reach + carried)).T + underflow

@@ -8,12 +8,13 @@ from itertools import chain
 
 import numpy as np
 
+from besovcheck.provers.algebra import prove_by_algebra
 from besovcheck.provers.boxes import prove_by_boxes
 from besovcheck.provers.cells import prove_by_cells
 from besovcheck.provers.interface import Bracket, Budget, Question
 from besovcheck.provers.problem import Problem
 from besovcheck.provers.search import sample_and_climb, search
-from besovcheck_properties.targets import OtherNetwork, Point, Polynomial
+from besovcheck_properties.targets import Point
 from besovcheck_reference.exact import nearest_float
 
 Watcher = Callable[[Bracket], None]
@@ -113,7 +114,7 @@ def _lanes(problem: Problem, budget: Budget) -> list[_Lane]:
         cells, algebra, searching, boxes = algebra_cost / 4, 0, algebra_cost / 8, algebra_cost / 2
     return [
         _Lane(prove_by_cells(problem, budget), cells, 2 if is_low else 0.5),
-        _Lane(prove_difference_by_algebra(problem, budget), algebra, 0.5 if is_trained else 16),
+        _Lane(prove_by_algebra(problem.question, budget), algebra, 0.5 if is_trained else 16),
         _Lane(search(problem, budget), searching),
         _Lane(prove_by_boxes(problem, budget), boxes, 0.25 if is_low and not is_trained else 1),
     ]
@@ -123,10 +124,3 @@ def _suits_cells(problem: Problem, error: Fraction, steps: float) -> bool:
     """A network needs about error^(−1/2) cells along each axis to follow a target that bends."""
     fewest = max(16 * nearest_float(error), 1e-100) ** (-min(problem.dim, 3) / 2) if problem.degree > 1 else 1
     return problem.dim <= 2 and bool(fewest * len(problem.network.layers) < steps)
-
-
-def prove_difference_by_algebra(problem: Problem, budget: Budget) -> Iterator[Bracket]:
-    question = problem.question
-    if isinstance(question.target, OtherNetwork):
-        question = replace(question, network=problem.network, target=Polynomial.constant(question.box.dim))
-    yield from ()

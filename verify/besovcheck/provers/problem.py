@@ -14,7 +14,7 @@ from besovcheck.provers.arithmetic import Array, Floats, Rationals
 from besovcheck.provers.difference import difference
 from besovcheck.provers.interface import Bracket, Budget, Question
 from besovcheck_properties.oracles.truncated_powers import cardinal_bspline
-from besovcheck_properties.targets import OtherNetwork, Point, Polynomial
+from besovcheck_properties.targets import OtherNetwork, Point, Polynomial, TensorBSpline
 from besovcheck_reference.exact import Extended, exact, extended, nearest_float
 from besovcheck_reference.networks.network import Network
 
@@ -31,7 +31,7 @@ class Problem:
     question: Question
     network: Network
     axes: tuple[int, ...]
-    """The inputs whose side is more than a point. The others are already put into the terms."""
+    """The inputs that can vary and that something reads. The others are already put into the terms."""
     terms: dict[Factors, Fraction]
     spline_degree: int | None = None
 
@@ -52,7 +52,10 @@ class Problem:
     def on(cls, question: Question, network: Network) -> Self:
         """The problem for a network that already has any other network taken off it."""
         target, sides = question.target, question.box.sides
-        axes = tuple(axis for axis, (low, high) in enumerate(sides) if low < high)
+        matters = np.bincount(network.layers[0].columns, minlength=len(sides)) + isinstance(target, TensorBSpline)
+        if isinstance(target, Polynomial) and target.terms:
+            matters += np.array(list(target.terms)).any(axis=0)
+        axes = tuple(axis for axis, (low, high) in enumerate(sides) if low < high and matters[axis])
         fixed = {axis: Fraction(low) for axis, (low, high) in enumerate(sides) if low == high}
         if isinstance(target, OtherNetwork):
             return cls(question, network, axes, {})
@@ -113,7 +116,7 @@ class Problem:
 
     def point(self, place: Iterable[Any]) -> Point:
         """The point of the box nearest to these free coordinates."""
-        point = [low for low, _ in self.question.box.sides]
+        point = [min(max(Fraction(0), low), high) for low, high in self.question.box.sides]
         for axis, (low, high), x in zip(self.axes, self.sides, place, strict=True):
             point[axis] = min(max(exact(x), low), high)
         return tuple(map(exact, point))

@@ -5,6 +5,7 @@ The claim is about the real function that the stored weights define. Exit status
 """
 
 import argparse
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    # A formula or a domain may start with a minus sign. argparse lets only numbers do so.
+    parser._negative_number_matcher = re.compile("-[^-hn]")
     parser.add_argument("file", metavar="FILE", help="a network: .json, .onnx, .pt, .safetensors, .npz or .nnet")
     parser.add_argument("target", metavar="TARGET", help="square, product, bspline, polynomial or network")
     parser.add_argument(

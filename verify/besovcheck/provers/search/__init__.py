@@ -1,6 +1,7 @@
 """The search for large errors. It gives lower bounds only, each from an exact evaluation (docs/certify.md)."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 import numpy as np
 
@@ -36,6 +37,8 @@ def _stages(land: Landscape) -> Iterator[None]:
         # Far from the origin floats cancel, so these go straight to exact arithmetic.
         land.confirm_places(land.far_samples(8 * min(land.problem.dim, 8), 256))
         yield
+        land.confirm(land.farthest_points())
+        yield
         samples = np.hstack([samples, land.far_samples(64, 40)])
     yield from climb(
         land, np.hstack([_highest(land), land.samples(32)]), patience=4 + 2 * min(land.problem.dim, 8)
@@ -52,11 +55,12 @@ def _examine(land: Landscape, places: Array) -> Iterator[None]:
     """Confirm the places that look highest, and climb from them if one is a new record."""
     estimates, record = land.problem.estimates(places, land.budget), land.best.lower
     order = np.argsort(-estimates, kind="stable")
-    if not land.floats_suffice:
-        land.confirm_places(places[:, order[:64]])
-    elif estimates[order[0]] > nearest_float(record):
-        land.confirm_places(places[:, order[:8]])
-    yield
+    count = max(np.count_nonzero(estimates > 1.001 * nearest_float(record)), 0 if land.floats_suffice else 16)
+    # The highest may all be rounding noise.
+    for chosen in (order[:count][:4], order[4:count]):
+        if land.best.lower <= record * Fraction(11, 10):
+            land.confirm_places(places[:, chosen])
+            yield
     if land.best.lower > record:
         yield from climb(land, _highest(land), patience=4)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from besovcheck.provers.arithmetic import Array, Rationals
+from besovcheck.provers.arithmetic import ROUNDING, Array, Rationals
 from besovcheck.provers.search.landscape import Landscape
 from besovcheck_properties.targets import Point
 from besovcheck_reference.exact import exact, nearest_float
@@ -44,10 +44,15 @@ class Aimer:
         self._switching: list[list[bool]] = []
         self._quiet: list[_Quiet] = []
         ancestry, numbered = [0] * layers[0].shape[1], 0
-        for depth, (layer, sums) in enumerate(
-            zip(layers[:-1], land.problem.sums(samples, land.budget), strict=False)
-        ):
-            land.budget.spend(40 + 2 * len(sums) + len(layer.codes) / 4)
+        values = land.problem.inputs(samples)
+        noise = np.zeros_like(values)
+        for depth, (layer, floats) in enumerate(zip(layers[:-1], land.problem.floats.layers, strict=False)):
+            land.budget.spend(60 + 2 * layer.shape[0] + len(layer.codes) / 4 + 4 * floats.cost * samples.shape[1])
+            # Where large terms cancel, rounding alone can make a unit seem to switch.
+            noise = floats.sizes @ (noise + 4 * ROUNDING * abs(values))
+            unbiased = floats.matrix @ values
+            sums = unbiased + floats.bias[:, None]
+            values, noise = np.maximum(sums, 0), noise * (sums > -noise)
             starts = np.searchsorted(layer.rows, np.arange(len(sums) + 1)).tolist()
             columns = layer.columns.tolist()
             self._parents.append([columns[starts[unit] : starts[unit + 1]] for unit in range(len(sums))])
@@ -57,13 +62,13 @@ class Aimer:
                 for parent in parents:
                     ancestry[-1] |= below[parent]
             numbered += len(sums)
-            was_on, was_off = (sums > 0).any(axis=1), (sums < 0).any(axis=1)
+            was_on, was_off = (sums > noise).any(axis=1), (sums < -noise).any(axis=1)
             weights, bias = layer.floats()
             can_fall = (np.bincount(layer.rows, weights < 0, len(sums)) > 0) | (bias < 0) | (depth == 0)
             self._switching.append(np.asarray(was_off | ~was_on).tolist())
-            for direction, quiet in ((1, ~was_on & was_off), (-1, ~was_off & was_on & can_fall)):
+            for direction, quiet in ((1, ~was_on), (-1, ~was_off & was_on & can_fall)):
                 for unit in np.flatnonzero(quiet).tolist():
-                    nearest = int(np.argmax(direction * sums[unit]))
+                    nearest = int(np.argmax(direction * unbiased[unit]))
                     self._quiet.append(_Quiet(ancestry[unit].bit_count(), depth, unit, direction, nearest))
         # A unit that reads little of the network is the cheapest to aim at, and the likeliest to be a stray.
         self._quiet.sort()

@@ -50,6 +50,18 @@ class Landscape:
         distances = 2.0 ** (bits * self.random.random(count) ** 3) * self.random.normal(size=places.shape)
         return self.held(places + self._some_axes(count) * distances)
 
+    def farthest_points(self) -> list[Point]:
+        """A few points, each out along one axis past where any single weight can put a kink."""
+        values = [value for layer in self.problem.network.layers for value in layer.values]
+        self.budget.spend(len(values) / 3)
+        distance = 4 ** max(
+            abs(value.numerator.bit_length() - value.denominator.bit_length()) + 1 for value in values
+        )
+        places = self.samples(min(2 * self.problem.dim + 2, 32)).T.tolist()
+        for number, place in enumerate(places):
+            place[number // 2 % len(place)] = (-1) ** number * distance
+        return [self.problem.point(place) for place in places]
+
     def mutated(self, parents: Array, count: int) -> Array:
         """Places that differ from a parent in a few coordinates, at any scale."""
         places = parents[:, self.random.integers(0, parents.shape[1], count)]

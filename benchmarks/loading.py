@@ -3,7 +3,9 @@
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from timing import BESOVCHECK, best_seconds, command_cost, print_table
@@ -41,21 +43,31 @@ def random_network(sizes: list[int], entries: int, distinct: int) -> besovcheck.
     return besovcheck.Network(tuple(random_layer(*shape, entries, weights) for shape in shapes))
 
 
+def saving_seconds(path: Path, *recipe: Any) -> tuple[int, float]:
+    network, dtype = random_network(*recipe), None if path.suffix == ".json" else "float32"
+    return network.size.nonzeros, best_seconds(lambda: besovcheck.save(network, path, dtype), 1)
+
+
 def large_files(folder: Path) -> Iterator[tuple[object, ...]]:
-    onnx_peer = "import onnxruntime; onnxruntime.InferenceSession({!r})"
-    json_peer = "import json; json.load(open({!r}))"
+    peers = {
+        ".onnx": ("onnxruntime", "import onnxruntime; onnxruntime.InferenceSession({!r})"),
+        ".json": ("json.load", "import json; json.load(open({!r}))"),
+    }
     cases = [
-        ("sparse.onnx", "99% zeros", [2, 5000, 5000, 5000, 1], 250_000, 10**6, "onnxruntime", onnx_peer),
-        ("dense.onnx", "dense", [784, 1024, 1024, 1], 2**20, 10**7, "onnxruntime", onnx_peer),
-        ("blocks.json", "wide and sparse", [2, *[90_000] * 20, 1], 250_000, 20, "json.load", json_peer),
+        ("99% zeros.onnx", [2, 5000, 5000, 5000, 1], 250_000, 10**6),
+        ("dense.onnx", [784, 1024, 1024, 1], 2**20, 10**7),
+        ("wide and sparse.json", [2, *[90_000] * 15, 1], 250_000, 20),
     ]
-    for name, kind, sizes, entries, distinct, peer, code in cases:
-        network, path = random_network(sizes, entries, distinct), folder / name
-        saving = best_seconds(lambda: besovcheck.save(network, path, None if "json" in name else "float32"), 1)  # noqa: B023
+    for name, *recipe in cases:
+        path = folder / str(name)
+        # A command inherits the peak memory of its parent, so the network is made elsewhere.
+        with ProcessPoolExecutor(1) as elsewhere:
+            saved = elsewhere.submit(saving_seconds, path, *recipe).result()
+        peer, code = peers[path.suffix]
         ours, theirs = command_cost(*BESOVCHECK, "inspect", path), command_cost(*python(code.format(str(path))))
         assert ours.status == theirs.status == 0
-        what = f"{path.stat().st_size / 1e6:.0f} MB {path.suffix}, {kind}"
-        yield what, network.size.nonzeros, saving, *ours[:2], peer, *theirs[:2], ours.seconds / theirs.seconds
+        what = f"{name}, {path.stat().st_size / 1e6:.0f} MB"
+        yield what, *saved, *ours[:2], peer, *theirs[:2], ours.seconds / theirs.seconds
 
 
 def main() -> None:

@@ -1,6 +1,9 @@
 """The JSON network file (docs/formats.md)."""
 
+import gc
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
@@ -46,7 +49,8 @@ def parse_json(source: str) -> Network:
         return layer
 
     try:
-        document = json.loads(source, object_pairs_hook=convert)
+        with _collector_paused():
+            document = json.loads(source, object_pairs_hook=convert)
     except InputError:
         raise
     except json.JSONDecodeError as error:
@@ -56,6 +60,18 @@ def parse_json(source: str) -> Network:
     except RecursionError:
         raise InputError("lists or objects are nested too deeply") from None
     return _network(document)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Searching millions of fresh lists for cycles takes as long as parsing them."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def _network(document: Any) -> Network:

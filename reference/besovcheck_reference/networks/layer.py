@@ -1,6 +1,6 @@
 """One affine map with sparse exact weights."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 import numpy as np
+from flint import fmpq
 from numpy.typing import DTypeLike, NDArray
 
 from besovcheck_reference.errors import InputError
@@ -16,6 +17,22 @@ from besovcheck_reference.exact import exact, nearest_float
 MAX_WIDTH = 2**23
 Indices = NDArray[np.int32]
 _Number = TypeVar("_Number")
+
+
+class _Floats(Sequence[Fraction]):
+    """A trained layer repeats no weight, so its floats become Fractions only when they are asked for."""
+
+    def __init__(self, array: NDArray[np.float64]) -> None:
+        self.array = array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, place: Any) -> Any:
+        return _Floats(self.array[place]) if isinstance(place, slice) else Fraction(self.array.item(place))
+
+    def __iter__(self) -> Iterator[Fraction]:
+        return map(Fraction, self.array.tolist())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +48,7 @@ class Layer:
     columns: Indices
     codes: Indices
     bias_codes: Indices
-    values: tuple[Fraction, ...]
+    values: Sequence[Fraction]
 
     @classmethod
     def from_coordinates(
@@ -41,7 +58,7 @@ class Layer:
         if not all(1 <= side <= MAX_WIDTH for side in shape):
             raise InputError(f"each side of a weight matrix must be from 1 to {MAX_WIDTH}, got {shape}")
         rows, columns = _indices(rows, shape[0], "row"), _indices(columns, shape[1], "column")
-        codes, bias_codes, values = _encode(weights, np.zeros(shape[0], np.int8) if bias is None else bias)
+        codes, bias_codes, values = _encode(weights, np.zeros(shape[0]) if bias is None else bias)
         if bias_codes.shape != shape[:1]:
             raise InputError(f"{shape[0]} rows need as many biases, got the shape {bias_codes.shape}")
         places = rows.astype(np.int64) * shape[1] + columns
@@ -74,7 +91,7 @@ class Layer:
 
     @cached_property
     def magnitude(self) -> Fraction:
-        used = np.unique(np.concatenate([self.codes, self.bias_codes]))
+        used = np.flatnonzero(np.bincount(np.concatenate([self.codes, self.bias_codes])))
         # Rounding is monotone, so the largest value is among those that round to the largest float.
         sizes = np.abs(self._float_values[used])
         return max(abs(self.values[int(code)]) for code in used[sizes == sizes.max()])
@@ -108,6 +125,8 @@ class Layer:
 
     @cached_property
     def _float_values(self) -> NDArray[np.float64]:
+        if isinstance(self.values, _Floats):
+            return self.values.array
         return np.array([nearest_float(value) for value in self.values])
 
     def __eq__(self, other: object) -> bool:
@@ -116,6 +135,8 @@ class Layer:
         if not (np.array_equal(self.rows, other.rows) and np.array_equal(self.columns, other.columns)):
             return False
         mine, theirs = (np.concatenate([layer.codes, layer.bias_codes]) for layer in (self, other))
+        if isinstance(self.values, _Floats) and isinstance(other.values, _Floats):
+            return np.array_equal(self.values.array[mine], other.values.array[theirs])
         pairs = np.divmod(np.unique(mine.astype(np.int64) * len(other.values) + theirs), len(other.values))
         return all(self.values[a] == other.values[b] for a, b in np.transpose(pairs).tolist())
 
@@ -134,33 +155,41 @@ def _indices(given: Any, count: int, name: str) -> Indices:
     return indices.astype(np.int32)
 
 
-def _encode(weights: Any, bias: Any) -> tuple[Indices, Indices, tuple[Fraction, ...]]:
+def _encode(weights: Any, bias: Any) -> tuple[Indices, Indices, Sequence[Fraction]]:
     """The codes of the weights and of the biases, and the values that they point to."""
-    if _fit_float64(weights) and _fit_float64(bias):
-        # A trained layer repeats no weight, and here none passes through a dict.
-        for name, array in (("a weight", weights), ("a bias", bias)):
-            for number in array[~np.isfinite(array)][:1]:
-                exact(number, name)
-        numbers = np.concatenate([weights, bias.ravel()], dtype=np.float64)
+    if (floats := _as_floats(weights)) is not None and (float_bias := _as_floats(bias)) is not None:
+        numbers = np.concatenate([floats, float_bias])
         distinct, inverse = np.unique(numbers[numbers != 0], return_inverse=True)
         codes = np.zeros(len(numbers), np.int32)
         codes[numbers != 0] = inverse + 1
-        values = (Fraction(0), *map(Fraction, distinct.tolist()))
-        return codes[: len(weights)], codes[len(weights) :].reshape(bias.shape), values
+        return codes[: len(floats)], codes[len(floats) :], _Floats(np.append(0.0, distinct))
     palette = {(0, 1): 0}
     codes, bias_codes = _codes(weights, palette, "a weight"), _codes(bias, palette, "a bias")
     return codes, bias_codes, tuple(Fraction(*ratio) for ratio in palette)
 
 
-def _fit_float64(numbers: Any) -> bool:
-    return isinstance(numbers, np.ndarray) and numbers.dtype in (np.float64, np.float32, np.float16, np.int8)
+def _as_floats(numbers: Any) -> NDArray[np.float64] | None:
+    """The numbers in float64, if they are a flat list of finite floats and of integers that it holds exactly."""
+    if not isinstance(numbers, list | np.ndarray) or getattr(numbers, "ndim", 1) != 1:
+        return None
+    dtype = getattr(numbers, "dtype", np.dtype(object))
+    kinds = set(map(type, numbers)) if dtype.kind == "O" else {dtype.type}
+    if not kinds <= {int, float, np.float64, np.float32, np.float16}:
+        return None
+    try:
+        with np.errstate(invalid="ignore"):
+            floats = np.asarray(numbers, np.float64)
+            return floats if (np.abs(floats) < (2.0**53 if int in kinds else np.inf)).all() else None
+    except OverflowError:
+        return None
 
 
 def _codes(numbers: Any, palette: dict[tuple[int, int], int], name: str) -> Indices:
     """The place of each number in the palette, which grows as needed. Each distinct number is read once."""
 
     def code(number: object) -> int:
-        return palette.setdefault(exact(number, name).as_integer_ratio(), len(palette))
+        ratio = (int(number.p), int(number.q)) if type(number) is fmpq else exact(number, name).as_integer_ratio()
+        return palette.setdefault(ratio, len(palette))
 
     if isinstance(numbers, np.ndarray) and numbers.dtype.kind in "iuf":
         distinct, inverse = np.unique(numbers, return_inverse=True)

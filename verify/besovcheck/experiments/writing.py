@@ -25,9 +25,9 @@ def _markdown(report: RatesReport) -> bytes:
         *(f"Note: {note}" for note in report.notes),
     ]
     for experiment in report.experiments:
-        rows = ([markdown._span(name), *cells] for name, *cells in table.rows(experiment))
-        blocks += [f"### {experiment.title}", markdown._table(table.header(experiment), rows)]
-        blocks += ["\n".join(f"- {markdown._span(remark)}" for remark in experiment.remarks)]
+        rows = ([markdown.span(name), *cells] for name, *cells in table.rows(experiment))
+        blocks += [f"### {experiment.title}", markdown.table(table.header(experiment), rows)]
+        blocks += ["\n".join(f"- {markdown.span(remark)}" for remark in experiment.remarks)]
     return ("\n\n".join(filter(None, blocks)) + "\n").encode()
 
 

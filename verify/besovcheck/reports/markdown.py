@@ -18,23 +18,23 @@ def _blocks(report: Report) -> Iterator[str]:
     yield f"## besovcheck: {outline.headline(report).lower()}"
     yield _counts(report.results)
     if setting := outline.setting(report):
-        yield ", ".join(f"{name} {_span(value)}" for name, value in setting.items())
-    yield from (f"Note: {_span(note)}" for note in report.details.get("notes", ()))
+        yield ", ".join(f"{name} {span(value)}" for name, value in setting.items())
+    yield from (f"Note: {span(note)}" for note in report.details.get("notes", ()))
     for result in outline.problems(report):
-        yield f"### {_span(result.id)} {outline.label(result)}"
-        yield "\n".join(f"- {name}: {_span(fact)}" for name, fact in outline.facts(result).items())
+        yield f"### {span(result.id)} {outline.label(result)}"
+        yield "\n".join(f"- {name}: {span(fact)}" for name, fact in outline.facts(result).items())
         if script := result.details.get("script"):
             yield _folded("A script that reproduces it", _fenced(script))
     if changes := outline.changes(report):
         yield "### Against the baseline"
         columns = ("kind", "id", "what", "before", "after")
-        yield _table(columns, ([_span(change[column]) for column in columns] for change in changes))
+        yield table(columns, ([span(change[column]) for column in columns] for change in changes))
     if len(groups := outline.by_statement(report)) > 1:
         yield "### By statement of the paper"
-        yield _table(("statement", "verdicts"), ((_span(name), _counts(group)) for name, group in groups.items()))
-    rows = ((outline.label(result), _span(result.id), _span(result.message)) for result in report.results)
-    table = _table(("verdict", "claim", "result"), rows)
-    yield _folded("Every result", table) if len(groups) > 1 else table
+        yield table(("statement", "verdicts"), ((span(name), _counts(group)) for name, group in groups.items()))
+    rows = ((outline.label(result), span(result.id), span(result.message)) for result in report.results)
+    listing = table(("verdict", "claim", "result"), rows)
+    yield _folded("Every result", listing) if len(groups) > 1 else listing
     if measured := list(outline.measurements(report)):
         yield _folded("Measured sizes and errors, each over its bound", _measurements(measured))
 
@@ -52,16 +52,14 @@ def _measurements(measured: list[outline.Measurement]) -> str:
         return f"**{text}**" if gauge and gauge.is_over else text
 
     columns = [*outline.MEASURES.values(), "error"]
-    rows = (
-        [_span(id), _span(case), *(cell(gauges.get(name)) for name in columns)] for id, case, gauges in measured
-    )
-    return _table(("claim", "case", *columns), rows)
+    rows = ([span(id), span(case), *(cell(gauges.get(name)) for name in columns)] for id, case, gauges in measured)
+    return table(("claim", "case", *columns), rows)
 
 
-def _span(value: object) -> str:
+def span(value: object) -> str:
     """A code span, the one place where GitHub makes no link, mention, emoji or formula of other people's text.
 
-    >>> print(_span("a `b` <c>"))
+    >>> print(span("a `b` <c>"))
     `` a `b` <c> ``
     """
     text = printable(str(value))
@@ -83,6 +81,6 @@ def _folded(title: str, body: str) -> str:
     return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = (header, ["---"] * len(header), *rows)
     return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)

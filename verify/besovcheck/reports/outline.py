@@ -70,9 +70,9 @@ def problems(report: Report) -> list[Result]:
 
 def facts(result: Result) -> dict[str, str]:
     """What a person needs in order to act on the result."""
-    told = result.explanation() or {"found": result.message, "expected": result.details.get("expected")}
-    told |= {"bracket": bracket(result.lower, result.upper), "regressed": result.details.get("regressed")}
-    return {name: str(fact) for name, fact in told.items() if fact}
+    told = result.explanation() or {"found": result.message}
+    more = {"sup error": bracket(result.lower, result.upper), "regressed": result.details.get("regressed")}
+    return {name: str(fact) for name, fact in {**told, **more}.items() if fact}
 
 
 def bracket(lower: Any, upper: Any) -> str:
@@ -101,7 +101,8 @@ def changes(report: Report) -> list[dict[str, str]]:
 
 def measurements(report: Report) -> Iterator[Measurement]:
     for result in report.results:
-        for entry in plain(result.details.get("measurements", ())):
+        # A result of `certify` is about one network, and holds its size directly.
+        for entry in plain(result.details.get("measurements", [result.details] * ("size" in result.details))):
             if gauges := dict(_gauges(entry)):
                 yield Measurement(result.id, _case(entry.get("case") or {}), gauges)
 

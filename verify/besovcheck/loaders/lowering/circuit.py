@@ -176,7 +176,4 @@ def _layer(forms: list[Affine], inputs: int) -> Layer:
         weights = [weight for form in forms for weight in form.terms.values()]
     bias = [form.constant for form in forms]
     rows = np.repeat(np.arange(len(forms)), lengths)
-    are_floats = set(map(type, bias)) == {float}
-    return Layer.from_coordinates(
-        (len(forms), inputs), rows, columns, weights, np.array(bias) if are_floats else bias
-    )
+    return Layer.from_coordinates((len(forms), inputs), rows, columns, weights, bias)

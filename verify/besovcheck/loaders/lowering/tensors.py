@@ -137,7 +137,7 @@ def _inverse_root(variance: Any, epsilon: Any) -> fmpq:
 
 
 add, subtract, multiply, divide = map(_entrywise, (_add, _subtract, _multiply, _divide))
-relu, leaky_relu, clip, power = map(_entrywise, (_relu, _leaky_relu, _clip, _power))
+relu, leaky_relu, clip, power = _entrywise(_relu), _entrywise(_leaky_relu), _entrywise(_clip), _entrywise(_power)
 maximum = _entrywise(lambda a, b: _extreme(a, b, 1))
 minimum = _entrywise(lambda a, b: _extreme(a, b, -1))
 

@@ -49,7 +49,7 @@ class Interpreter:
         types = [self._types.get(name, 0) for name in node.input]
         given = {attribute.name: helper.get_attribute_value(attribute) for attribute in node.attribute}
         stored = {name: value for name, value in given.items() if hasattr(value, "dims")}
-        attributes = given | {name: stored_array(tensor, self._folder) for name, tensor in stored.items()}
+        attributes: dict[str, Any] = given | {name: stored_array(stored[name], self._folder) for name in stored}
         names = list(node.output)
         while not names[-1]:
             names.pop()

@@ -2,7 +2,6 @@
 
 import math
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
@@ -44,7 +43,7 @@ def _densified(tensor: onnx.SparseTensorProto, folder: Path) -> Tensor:
 
 
 def _external(tensor: onnx.TensorProto, folder: Path) -> bytes:
-    fields: dict[str, Any] = {entry.key: entry.value for entry in tensor.external_data}
+    fields: dict[str, str] = {entry.key: entry.value for entry in tensor.external_data}
     location = fields.get("location", "")
     path = (folder / location).resolve()
     if not path.is_relative_to(folder.resolve()):

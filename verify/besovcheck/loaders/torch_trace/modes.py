@@ -133,7 +133,7 @@ class Tracer(TorchDispatchMode):
 
         options = {key: value for key, value in kwargs.items() if key not in ("dtype", "device")}
         labelled, options = tree_map_only(torch.Tensor, labels, (args, options))
-        moved = func(*labelled, **options).numpy()
+        moved: Tensor = func(*labelled, **options).numpy()
         entries = np.fromiter(table, object, len(table))[moved.imag.astype(np.int64).ravel()]
         return np.where(moved.imag == 0, moved.real.astype(object), entries.reshape(moved.shape))
 

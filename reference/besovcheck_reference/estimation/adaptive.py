@@ -72,7 +72,10 @@ class AdaptiveSplines(Regressor):
         dictionary = Dictionary(searched_x, degree, self._mixed, level)
         self.atoms_ = select(dictionary, degree, searched_x, searched_y, penalty, min(terms, len(searched_x) // 2))
         gram = normal_equations(self.atoms_, degree, x, y)
-        self.coef_ = scale * np.linalg.solve(gram[:-1, :-1], gram[:-1, -1])
+        # An atom that merged samples chose may miss every real one, if x takes few values.
+        norms = np.sqrt(np.maximum(gram.diagonal()[:-1], np.finfo(float).eps))
+        solution = np.linalg.lstsq(gram[:-1, :-1] / np.outer(norms, norms), gram[:-1, -1] / norms)[0]
+        self.coef_ = scale * solution / norms
         self.coef_[0] += scale * mean
 
     def _predict(self, x: Floats) -> Floats:

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from flint import arb, ctx, fmpz
 
+from besovcheck_reference.approximation.schedule import mixed_quotas
 from besovcheck_reference.counting.covering import log_covering_bound
 from besovcheck_reference.counting.sparse_grid import dimension_factor, sparse_grid_size
 from besovcheck_reference.declaration import takes
@@ -101,11 +102,9 @@ def mixed_architecture(n: int, dim: int, s: Number, p: Number, q: Number) -> Arc
     excess, degree, inverse_nu = _excess(ball, 1), _degree(ball), _inverse_nu(ball)
     last = math.ceil(level * (1 + inverse_nu))
     _require_bits(last * max(excess, Fraction(1)))
-    terms = sparse_grid_size(ball.dim, degree, level) + sum(
-        math.comb(total + ball.dim - 1, total)
-        * _ceiling_power(2, level - min((total - level) / inverse_nu, Fraction(level)))
-        for total in range(level + 1, last + 1)
-    )
+    quotas = enumerate(mixed_quotas(level, inverse_nu), start=level + 1)
+    terms = sparse_grid_size(ball.dim, degree, level)
+    terms += sum(quota * math.comb(total + ball.dim - 1, total) for total, quota in quotas)
     overlap = (degree + 1) ** ball.dim * (1 + last) * dimension_factor(last, ball.dim)
     eps = _rounded_down(lambda: power(2, -level * ball.s - last * excess) / to_fmpq(overlap))
     return _architecture(ball, terms, level, eps, (inverse_nu + 1) * max(excess, Fraction(1)))

@@ -21,9 +21,11 @@ MAX_ATOMS = 2**24
 MAX_OVERLAP = 2**20
 """The most atoms that may be non-zero at one point. A pass over the data costs that much for each sample."""
 
-_DEFAULT_OVERLAP = 2**14
+_DEFAULT_OVERLAP = 2**16
 _SAMPLES_IN_A_CELL = 2
 _STORED_VALUES = 2**24
+_SPARSE_COST = 16
+"""How many dense multiplications a sparse one is worth."""
 
 Level = tuple[int, ...]
 
@@ -171,7 +173,9 @@ def _tensor(windows: Iterator[tuple[Integers, Floats, int]], count: int) -> tupl
 
 
 def _product(left: "csr_array", weights: Floats, right: "csr_array") -> Floats:
-    """leftᵀ·diag(weights)·right, with the narrower side held densely."""
+    """leftᵀ·diag(weights)·right, with the narrower side held densely if it is full enough."""
     if left.shape[1] < right.shape[1]:
         return _product(right, weights, left).T
+    if math.prod(right.shape) > _SPARSE_COST * right.nnz:
+        return np.asarray((left.T @ right.multiply(weights[:, None]).tocsr()).toarray())
     return np.asarray(left.T @ (right.toarray() * weights[:, None]))

@@ -15,7 +15,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
 _TINY = 1e-150
-"""A tuning may be squared."""
+"""Responses and tunings get squared."""
 
 
 @dataclass(eq=False)
@@ -105,4 +105,6 @@ def _responses(y: ArrayLike, count: int) -> Floats:
     responses = _finite("y", y)
     if responses.shape != (count, 1):
         raise InputError(f"y must have one value for each of the {count} rows of x, got the shape {np.shape(y)}")
+    if (largest := np.abs(responses).max(initial=0)) > 1 / _TINY:
+        raise InputError(f"y reaches {largest:g}, whose square overflows; rescale it")
     return responses[:, 0]

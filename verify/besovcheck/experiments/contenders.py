@@ -3,9 +3,12 @@
 import copy
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, partial
+from contextlib import chdir
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any, Literal
+from uuid import UUID, uuid4
 
 from besovcheck.experiments import tuning
 from besovcheck.experiments.problems import Problem
@@ -59,6 +62,7 @@ def own(name: str, given: Any) -> Contender:
     """A user's estimator: an object with fit and predict, what makes one when called, or "FILE.py:NAME"."""
     if name in NAMES:
         raise InputError(f"the name {name!r} belongs to one of our estimators; give yours another")
+    given = _Reference(given) if isinstance(given, str) else given
     try:
         _fresh(given, None, 0)
     except InputError as error:
@@ -69,8 +73,7 @@ def own(name: str, given: Any) -> Contender:
 
 
 def _fresh(given: Any, problem: Problem | None, seed: int) -> Any:
-    # A file's name is what travels to a worker, because a module run from a file cannot be imported by name.
-    source = _named(given) if isinstance(given, str) else given
+    source = _named(given) if isinstance(given, _Reference) else given
     is_maker = isinstance(source, type) or (callable(source) and not hasattr(source, "fit"))
     estimator = source() if is_maker else copy.deepcopy(source)
     if not all(callable(getattr(estimator, method, None)) for method in ("fit", "predict")):
@@ -86,13 +89,23 @@ def _fresh(given: Any, problem: Problem | None, seed: int) -> Any:
     return estimator
 
 
-def _named(reference: str) -> Any:
-    source, _, name = reference.rpartition(":")
+@dataclass(frozen=True)
+class _Reference:
+    """What travels to a worker in place of an object from a file, which it could not import by name."""
+
+    text: str
+    folder: Path = field(default_factory=Path.cwd)
+    run: UUID = field(default_factory=uuid4)
+    """Workers outlive a run, and the file may be edited before the next."""
+
+
+@lru_cache(maxsize=32)
+def _named(reference: _Reference) -> Any:
+    source, _, name = reference.text.rpartition(":")
     if not source or not name.isidentifier():
-        raise InputError(f"write it as FILE.py:NAME or MODULE:NAME, got {reference!r}")
-    if not hasattr(module := imported(source), name):
+        raise InputError("write it as FILE.py:NAME or MODULE:NAME")
+    with chdir(reference.folder):
+        module = import_source(source)
+    if not hasattr(module, name):
         raise InputError(f"{source} does not define {name}")
     return getattr(module, name)
-
-
-imported = cache(import_source)

@@ -12,6 +12,7 @@ import numpy as np
 
 from besovcheck.experiments import problems
 from besovcheck.experiments.contenders import Contender
+from besovcheck_reference.errors import InputError
 from besovcheck_reference.estimation.regressor import Floats
 
 SKETCH_GRID = np.linspace(0, 1, 2**12 + 1)[:, None]
@@ -23,7 +24,7 @@ class Measurement(NamedTuple):
     risk: float = np.nan
     curve: Floats | None = None
     failure: str | None = None
-    """How a user's estimator went wrong."""
+    """How a user's estimator went wrong at d ≥ 2. Many are for one variable only, so the run goes on."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,13 @@ class Trial:
             with printing_to_stderr():
                 return self._measure()
         except _UnusableError as error:
-            return Measurement(failure=str(error))
+            cause = str(error)
         except (Exception, SystemExit) as error:
-            return Measurement(failure=f"raised {type(error).__name__}: {error}")
+            cause = f"raised {type(error).__name__}: {error}"
+        failure = f"{self.contender.name} {cause} (on {self.experiment}, n = {self.size}, d = {self.dim})"
+        if self.dim == 1:
+            raise InputError(f"estimator {failure}")
+        return Measurement(failure=failure)
 
     @property
     def _seeds(self) -> np.random.SeedSequence:
@@ -84,7 +89,7 @@ def _predictions(estimator: Any, points: Floats) -> Floats:
 
 @contextmanager
 def printing_to_stderr() -> Iterator[None]:
-    """Keep what a user's code prints, even from C, out of the report on standard output."""
+    """Keep what a user's code and its child processes print out of the report on standard output."""
     sys.stdout.flush()
     saved = os.dup(1)
     os.dup2(2, 1)

@@ -46,9 +46,9 @@ def _powers(first: int, last: int, step: int = 1) -> tuple[int, ...]:
 
 
 EFFORTS = {
-    "quick": Effort(_powers(10, 14), _powers(9, 12), (64, 192, 576), _powers(6, 10), 3, 6),
+    "quick": Effort(_powers(10, 14), _powers(9, 12), (64, 160, 400), _powers(6, 10), 3, 6),
     "ci": Effort(_powers(10, 16), _powers(9, 13), (128, 256, 512, 1024), _powers(6, 11), 6, 16),
-    "thorough": Effort(_powers(10, 19), _powers(9, 16), _powers(8, 11), _powers(6, 12), 12, 40),
+    "thorough": Effort(_powers(10, 19), _powers(9, 16), _powers(8, 11), _powers(6, 12), 10, 40),
 }
 
 
@@ -61,6 +61,8 @@ class Plan:
     sizes: tuple[int, ...]
     contenders: tuple[Contender, ...]
     theory: Callable[[Contender, int], Theory | None]
+    window: float = 1
+    """How much of [0,1] a sketch shows, around the highest peak."""
 
 
 def spike_ball(s: Number, p: Number) -> Ball:
@@ -91,7 +93,7 @@ def plans(effort: Effort, ball: Ball, network: Sequence[Contender], own: Sequenc
     title = f"Spikes that narrow with n (s = {brief(ball.s)}, p = {brief(ball.p)})"
     worst_case = partial(problems.spikes, ball)
     return [
-        Plan("spikes", title, worst_case, (1,), effort.spike_sizes, on_line, partial(_on_worst_case, ball)),
+        Plan("spikes", title, worst_case, (1,), effort.spike_sizes, on_line, partial(_on_worst_case, ball), 1 / 5),
         line("smooth", "A smooth function (s = 2, p = 2)", problems.smooth, 2, 2),
         *(
             line(name, f"Donoho and Johnstone's {name} (s = 1, p = 1)", partial(problems.signal, name), 1, 1)

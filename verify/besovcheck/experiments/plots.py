@@ -46,8 +46,9 @@ def image(experiment: Experiment, format: str) -> bytes:
 def _overview(experiment: Experiment) -> Figure:
     """The errors against the size, with what explains them beside it: the fits, or the errors against d."""
     if experiment.sketch:
-        figure = Figure((10, 4.4), layout="constrained")
-        left, right = figure.subfigures(1, 2)
+        figure = Figure((10, 4.8), layout="constrained")
+        halves = figure.add_gridspec(1, 2)
+        left, right = (figure.add_subfigure(halves[side]) for side in range(2))
         _against_size(left.subplots(), experiment)
         names = list(experiment.sketch.estimates)
         panels = right.subplots(len(names), sharex=True, sharey=True, squeeze=False)[:, 0]
@@ -55,12 +56,12 @@ def _overview(experiment: Experiment) -> Figure:
             _fit(axes, experiment.sketch, name, _colour(experiment, name))
         panels[0].set_title(f"One sample of n = {len(experiment.sketch.x)}, the truth (black) and each fit")
     elif len(experiment.dims) > 1:
-        figure = Figure((10, 3.8), layout="constrained")
+        figure = Figure((10, 4.4), layout="constrained")
         first, second = figure.subplots(1, 2)
         _against_dim(first, experiment)
         _against_size(second, experiment)
     else:
-        figure = Figure((5.5, 3.8), layout="constrained")
+        figure = Figure((5.5, 4.4), layout="constrained")
         _against_size(figure.subplots(), experiment)
     return figure
 
@@ -132,16 +133,24 @@ def _finish(axes: Axes, experiment: Experiment, title: str) -> None:
     axes.yaxis.set_minor_formatter(NullFormatter())
     axes.set(title=title, ylabel="risk" if experiment.variable == "n" else "error in L²")
     axes.grid(alpha=0.25)
-    axes.legend()
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2)
 
 
 def _fit(axes: Axes, sketch: Sketch, name: str, colour: str) -> None:
-    x, y = sketch.x[:_SHOWN_SAMPLES], sketch.y[:_SHOWN_SAMPLES]
-    axes.plot(x, y, ".", color="#d5d5d5", markersize=1.5, rasterized=True)
+    inside = (sketch.window[0] <= sketch.x) & (sketch.x <= sketch.window[1])
+    x, y = sketch.x[inside][:_SHOWN_SAMPLES], sketch.y[inside][:_SHOWN_SAMPLES]
+    axes.plot(x, y, ".", color="#cfcfcf", markersize=2, rasterized=True)
     axes.plot(sketch.grid, sketch.truth, color="black", linewidth=0.6)
     axes.plot(sketch.grid, sketch.estimates[name], color=colour, linewidth=1)
-    axes.set(xlim=(0, 1), ylim=(sketch.y.min(), sketch.y.max()))
-    axes.text(1.01, 0.5, _label(name).replace(" ", "\n", 1), color=colour, va="center", transform=axes.transAxes)
+    axes.set(xlim=sketch.window, ylim=(min(y, default=-1), max(y, default=1)))
+    axes.text(
+        1.01,
+        0.5,
+        _label(name, 20).replace(" ", "\n", 1).replace("–", "–\n", 1),
+        color=colour,
+        va="center",
+        transform=axes.transAxes,
+    )
 
 
 def _label(text: str, longest: int = 36) -> str:

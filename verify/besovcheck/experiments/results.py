@@ -65,6 +65,8 @@ class Sketch:
     grid: Floats
     truth: Floats
     estimates: Mapping[str, Floats]
+    window: tuple[float, float]
+    """The part of [0,1] that is worth showing."""
 
 
 @dataclass(frozen=True)

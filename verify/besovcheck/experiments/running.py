@@ -26,6 +26,8 @@ MAX_CUBE_SIZE = 2**13
 """Kernel ridge is dense for d ≥ 2, and each worker needs 1.6 GB at this size."""
 MAX_REPEATS = 1000
 _SKETCHED_SIZE = 2**12
+_DEFAULT_WORKERS = 8
+"""The most that start unasked. Each imports torch."""
 
 
 def rates(
@@ -44,8 +46,8 @@ def rates(
     """Measure how the risk of each estimator falls, and hold the slopes against the theorems.
 
     `only` names the experiments to run, and `estimators` adds your own, by name. `sizes` and `repeats` replace the
-    profile's. `smoothness` and `p` choose the ball of the spikes and of the approximation experiment. The result
-    depends on the seed, and not on the number of workers.
+    profile's. `smoothness` and `p` choose the ball of the spikes and of the approximation experiment. The samples
+    depend on the seed alone.
     """
     if profile not in EFFORTS:
         raise InputError(f"profile must be one of {', '.join(EFFORTS)}, got {profile!r}")
@@ -55,7 +57,6 @@ def rates(
     workers = None if workers is None else require_integer("workers", workers, 1, 256)
     if not isinstance(estimators := estimators or {}, Mapping):
         raise InputError('estimators must be a dict from names to estimators, as in {"mine": MyEstimator()}')
-    contenders.imported.cache_clear()
     with printing_to_stderr():
         own = [contenders.own(str(name), given) for name, given in estimators.items()]
     network = [contenders.trained(effort.training)] if importlib.util.find_spec("torch") else []
@@ -71,8 +72,6 @@ def rates(
     trials = [trial for plan in planned for trial in _trials(plan, repeats, seed)]
     measured = []
     for trial, measurement in zip(trials, _measurements(trials, workers), strict=True):
-        if measurement.failure and trial.dim == 1:
-            raise InputError(f"estimator {_failure(trial, measurement)}")
         measured.append((trial, measurement))
         if progress:
             progress(trial.experiment, len(measured), len(trials))
@@ -111,9 +110,9 @@ def _trials(plan: Plan, repeats: int, seed: int) -> Iterator[Trial]:
 
 def _measurements(trials: Sequence[Trial], workers: int | None) -> Iterator[Measurement]:
     joblib = import_extra("joblib", "rates")
-    # With one thread each, sums are taken in one order however many workers there are.
+    count = workers or min(joblib.cpu_count(), _DEFAULT_WORKERS)
     with joblib.parallel_config("loky", inner_max_num_threads=1):
-        parallel = joblib.Parallel(workers or -1, return_as="generator", batch_size=1, pre_dispatch="8*n_jobs")
+        parallel = joblib.Parallel(count, return_as="generator", batch_size=1, pre_dispatch="8*n_jobs")
         try:
             yield from parallel(joblib.delayed(Trial.run)(trial) for trial in trials)
         except PicklingError as error:
@@ -124,30 +123,26 @@ def _measurements(trials: Sequence[Trial], workers: int | None) -> Iterator[Meas
             raise InputError("a worker died: an estimator crashed, or memory ran out") from error
 
 
-def _failure(trial: Trial, measurement: Measurement) -> str:
-    return (
-        f"{trial.contender.name} {measurement.failure} (on {trial.experiment}, n = {trial.size}, d = {trial.dim})"
-    )
-
-
 def _gathered(plan: Plan, measured: Sequence[tuple[Trial, Measurement]]) -> Experiment:
-    series, failures = [], {}
+    series = []
+    failures: dict[str, str] = {}
     for contender, dim in itertools.product(plan.contenders, plan.dims):
         fits = [
             (trial, fit) for trial, fit in measured if (trial.contender.name, trial.dim) == (contender.name, dim)
         ]
-        if failed := next((pair for pair in fits if pair[1].failure), None):
-            # Many estimators are for one variable only.
-            failures.setdefault(contender.name, f"left out where it failed: {_failure(*failed)}")
+        if failed := next((fit.failure for _, fit in fits if fit.failure), None):
+            failures.setdefault(contender.name, f"left out where it failed: {failed}")
             continue
         errors = tuple(tuple(fit.risk for trial, fit in fits if trial.size == size) for size in plan.sizes)
         series.append(Series(contender.name, dim, plan.sizes, errors, plan.theory(contender, dim)))
     said = (*remarks(plan.contenders, series), *failures.values())
-    return Experiment(plan.id, plan.title, "n", tuple(series), said, _sketch(measured))
+    return Experiment(plan.id, plan.title, "n", tuple(series), said, _sketch(plan, measured))
 
 
-def _sketch(measured: Sequence[tuple[Trial, Measurement]]) -> Sketch | None:
+def _sketch(plan: Plan, measured: Sequence[tuple[Trial, Measurement]]) -> Sketch | None:
     if not (curves := [(trial, fit.curve) for trial, fit in measured if fit.curve is not None]):
         return None
     problem, estimates = curves[0][0].problem(), {trial.contender.name: curve for trial, curve in curves}
-    return Sketch(problem.x[:, 0], problem.y, SKETCH_GRID[:, 0], problem.truth(SKETCH_GRID), estimates)
+    grid, truth = SKETCH_GRID[:, 0], problem.truth(SKETCH_GRID)
+    start = min(max(grid[abs(truth).argmax()] - plan.window / 2, 0), 1 - plan.window)
+    return Sketch(problem.x[:, 0], problem.y, grid, truth, estimates, (start, start + plan.window))

@@ -6,7 +6,8 @@ from besovcheck_reference.exact import brief
 
 CAVEAT = (
     "The theorems bound a worst case, for a minimiser that nobody can compute, so an experiment never proves or "
-    "refutes them. The linear estimators are tuned on the true risk; the others see the data only."
+    "refutes them. The linear estimators are tuned on the true risk; the others see the data only. "
+    "Gradient descent only approximates the paper's minimiser."
 )
 
 

@@ -28,7 +28,7 @@ def spline_sieve(problem: Problem) -> Regressor:
     def of_degree(degree: int) -> tuple[float, Regressor]:
         return _best(problem, lambda length, ridge: SplineSieve(math.ceil(2**-length), degree, 8**ridge), ridge=-2)
 
-    return min(map(of_degree, range(4)), key=lambda found: found[0])[1]
+    return min(map(of_degree, (0, 1, 3)), key=lambda found: found[0])[1]
 
 
 def _best(

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--repeats", type=int, metavar="N", help="samples of each size, in place of the profile's")
     add("--smoothness", default="1", metavar="S", help="s of the spikes and of the approximation (default 1)")
     add("-p", default="1", metavar="P", help="their p (default 1)")
-    add("-n", dest="workers", type=int, metavar="WORKERS", help="processes (default: one for each core)")
+    add("-n", dest="workers", type=int, metavar="WORKERS", help="processes (default: one for each core, up to 8)")
     add(
         "--report",
         action="append",

@@ -14,7 +14,17 @@ from besovcheck.adapters import substituted
 from besovcheck.reference import bspline_network as right
 """
 FLOAT32 = f"{SPLINE}import besovcheck\nbspline = besovcheck.takes(dtype='float32', degree=(1, 5))"
+SCALAR = """
+def bspline(m, x):
+    if m == 0 or not 0 <= x < m + 1:
+        return 0 <= x < 1
+    return (x * bspline(m - 1, x) + (m + 1 - x) * bspline(m - 1, x - 1)) / m
+import besovcheck
+bspline = besovcheck.takes(degree=(0, 4))(bspline)
+"""
 HABITS = [
+    ("bspline", SCALAR, "one number at a time"),
+    ("bspline", f"{SPLINE}def bspline(m, x): return right(m, x).astype('float32')", "works in float32"),
     ("bspline", f"{SPLINE}def bspline(n, x): return right(n - 1, x)", "takes the order"),
     ("bspline", f"{SPLINE}def bspline(m, x): return right(m, x + (m + 1) / 2)", "is centred"),
     ("bspline", f"{SPLINE}def bspline(m, x): return right(m, x * (m + 1))", "is scaled to [0,1]"),
@@ -105,6 +115,12 @@ FAULTS = [
     ("square.error", TORCH),
     ("sparse_grid.count", f"{COUNT}def sparse_grid_size(d, m, K): return count(d, m, K) + FAULT"),
 ]
+
+
+def test_a_script_stands_in_for_a_function_argument(project):
+    project.write("mine.py", "import numpy as np\ndef quasi_interpolant(f, d, m, k): return f(np.zeros((50, d)))")
+    script = project.run("mine.py", "-k", "reproduces").results["decomposition.reproduces"]["script"]
+    assert b"the shape is (50,)" in subprocess.run([sys.executable, "-c", script], capture_output=True).stderr
 
 
 @pytest.mark.parametrize(("id", "source"), FAULTS, ids=[id for id, _ in FAULTS])

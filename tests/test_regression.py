@@ -85,10 +85,11 @@ def test_a_witness_outside_a_newly_declared_range_is_not_replayed(project):
     assert compare(project, faulty.format(""), after, "-k", "bspline.values").status == 0
 
 
-def test_a_baseline_saved_on_windows_reads_the_same(project):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_baseline_saved_on_windows_reads_the_same(project, encoding):
     plain = compare(project, square_with(), square_with("teeth_for(eps) + 1"))
     indented = json.dumps(json.loads(Path("base.json").read_bytes()), indent=2, ensure_ascii=False)
-    Path("base.json").write_text(indented, encoding="utf-8-sig", newline="\r\n")
+    Path("base.json").write_text(indented, encoding=encoding, newline="\r\n")
     assert project.run("mine.py", "--baseline", "base.json") == plain
 
 

@@ -90,7 +90,7 @@ class Declaration:
 
 
 def takes(
-    numbers: Numbers = "numpy", *, dtype: object = "float64", **spans: tuple[object, object]
+    numbers: Numbers = "numpy", *, dtype: object = "float64", **spans: tuple[object, object] | int
 ) -> Callable[[_Function], _Function]:
     """Declare what a function takes. Cases outside the declared ranges are not generated.
 
@@ -124,8 +124,9 @@ def _span(name: str, ends: object) -> Span:
     known = [field.name for field in fields(Declaration) if field.default is None]
     if name not in known:
         raise InputError(f"takes: {name} is not a parameter; choose from {', '.join(known)}")
+    ends = (ends, ends) if isinstance(ends, int) else ends
     if not isinstance(ends, tuple | list) or len(ends) != 2:
-        raise InputError(f"takes: {name} must be a pair (lowest, highest), got {ends!r}")
+        raise InputError(f"takes: {name} must be an integer or a pair (lowest, highest), got {ends!r}")
     low, high = (extended(end, f"takes: {name}") for end in ends)
     if low > high:
         raise InputError(f"takes: {name} needs lowest <= highest, got {text(low)} and {text(high)}")

@@ -170,7 +170,9 @@ def _entrywise(function: Callable[..., Any], arguments: list[Any], position: int
 
 
 def _as_exact_array(result: Any) -> ExactArray:
-    if isinstance(result, np.ndarray) and result.dtype == bool:
-        # An indicator, as plain code for degree 0 returns it.
-        result = result.astype(int)
-    return exact_array(result.tolist() if hasattr(result, "detach") else result)
+    array = np.array(result.tolist() if hasattr(result, "detach") else result, object)
+    for place, entry in enumerate(array.flat):
+        if isinstance(entry, bool | np.bool_):
+            # An indicator, as plain code for degree 0 returns it.
+            array.flat[place] = int(entry)
+    return exact_array(array)

@@ -24,6 +24,7 @@ Decided = tuple[Claim | None, Decision]
 """A claim with its decision. There is no claim where the implementation misbehaved."""
 
 _SHOWN_REMARKS = 4
+_SHOWN_RANGES = ("dim", "degree", "level")
 
 
 def decisions(prop: Property, subject: Subject, case: Case, budget: Budget) -> Iterator[Decided]:
@@ -64,7 +65,7 @@ class Tally:
     failure: Failure | None = None
     remarks: dict[str, None] = field(default_factory=dict)
     tried: dict[str, tuple[Any, Any]] = field(default_factory=dict)
-    """The least and the greatest value of each integer parameter."""
+    """The least and the greatest value of the dimension, the degree and the level."""
     measurements: list[dict[str, Any]] = field(default_factory=list)
 
     @property
@@ -107,7 +108,7 @@ class Tally:
         self.tolerance = max(self.tolerance, *(getattr(claim, "tolerance", Fraction(0)) for claim, _ in decided))
         self.tied |= any(decision.tied for _, decision in decided)
         for name, value in case.items():
-            if type(value) is int:
+            if name in _SHOWN_RANGES and type(value) is int:
                 low, high = self.tried.get(name, (value, value))
                 self.tried[name] = min(low, value), max(high, value)
 
@@ -129,6 +130,9 @@ class Tally:
         if self.provable:
             details["proved"] = self.proved
             parts.append(f"{self.proved} proved on their whole domain")
+        for name in _SHOWN_RANGES:
+            if (ends := self.tried.get(name)) is not None:
+                parts.append(f"{name} {'–'.join(map(str, dict.fromkeys(ends)))}")
         if self.tolerance:
             parts.append(f"tolerance ≤ {rounded(self.tolerance, 2)}")
         if self.tied:

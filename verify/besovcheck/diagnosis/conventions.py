@@ -1,7 +1,9 @@
 """Other people's conventions. One is named only after its adapter has been run, and has put the values right."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -101,15 +103,39 @@ def diagnose(function: str, functions: object, subject: Callable[[object], Subje
     with suppress(*_FAILURES, OverflowError):
         if function in LOOKALIKES and (lookalike := LOOKALIKES[function](subject(functions))):
             return lookalike
-    if function not in CONVENTIONS or _agrees(function, subject(functions)) is not False:
+    if function not in CONVENTIONS:
         return None
-    for convention in CONVENTIONS[function]:
-        line = _line(function, convention, subject(functions).takes(function))
+    original = subject(functions)
+    for habit, line in _candidates(function, original, _agrees(function, original)):
         namespace: dict[str, Any] = {function: getattr(functions, function)}
         exec(line, namespace)
         if _agrees(function, subject(SimpleNamespace(**{function: namespace[function]}))):
-            return f"{function} {convention.habit}. Add this line after it: {line}"
+            return f"{function} {habit}. Add this line after it: {line}"
     return None
+
+
+def _candidates(function: str, probed: Subject, agrees: bool | None) -> Iterator[tuple[str, str]]:
+    """Each habit that might explain a refutation, with its line."""
+    takes = probed.takes(function)
+
+    def declared(habit: str, **changes: Any) -> tuple[str, str]:
+        declaration = replace(takes, **changes).as_source()
+        return (
+            f"{habit}, and does not say so",
+            f"import besovcheck; {function} = besovcheck.{declaration}({function})",
+        )
+
+    dtypes = {str(getattr(exchange.result, "dtype", "")).removeprefix("torch.") for exchange in probed.exchanges}
+    if agrees and takes.in_floats and takes.dtype == "float64" and "float32" in dtypes:
+        yield declared("works in float32", dtype="float32")
+    if agrees is not False:
+        return
+    if takes.numbers == "numpy" and not probed.exchanges[-1].returned:
+        yield declared("takes one number at a time", numbers="scalars")
+        for dtype in ("float64", "float32") if "torch" in sys.modules else ():
+            yield declared(f"takes torch tensors of {dtype}", numbers="torch", dtype=dtype)
+    for convention in CONVENTIONS[function]:
+        yield convention.habit, _line(function, convention, takes)
 
 
 def _line(function: str, convention: Convention, takes: Declaration) -> str:

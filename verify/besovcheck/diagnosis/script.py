@@ -8,22 +8,24 @@ import sys
 import textwrap
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from besovcheck.diagnosis.source import fraction, recipe
+from besovcheck.diagnosis.source import Table, fraction, recipe
 from besovcheck.printable import printable
 from besovcheck.running.job import Job
 from besovcheck.settings import REFERENCE
-from besovcheck.subject import Exchange, Subject
+from besovcheck.subject import Call, Exchange, Subject
 from besovcheck.tally import Failure
 from besovcheck_properties.claims import AtLeast, AtMost, Claim, WithinError, WithinSize
 from besovcheck_properties.implementation import MisbehaviourError
 from besovcheck_properties.property import Property
 from besovcheck_reference.exact import ends, exact
+from besovcheck_reference.networks.network import Network
 
 _IMPORTS = {
     "faulthandler": "import faulthandler",
@@ -99,11 +101,25 @@ def script(job: Job, prop: Property, failure: Failure, subject: Subject) -> str 
     if not (exchanges := failure.exchanges):
         return None
     if judged := _test(failure, job):
-        call = recipe(job, judged[0].call, subject)
+        call = _recipe(job, judged[0].call, subject)
         body = call and call + judged[1]
     else:
         body = _unchanged(job, exchanges[-1:] if failure.claim is None else exchanges, subject)
     return body and _assembled(f"{prop.id}: {prop.statement}", failure.decision.message, body)
+
+
+def _recipe(job: Job, call: Call, subject: Subject) -> str | None:
+    if any(map(_is_function, call.arguments)):
+        call = Call(
+            call.function, tuple(Table(given) if _is_function(given) else given for given in call.arguments)
+        )
+        with suppress(MisbehaviourError):
+            subject.call(call.function, *call.arguments)
+    return recipe(job, call, subject)
+
+
+def _is_function(argument: object) -> bool:
+    return callable(argument) and not isinstance(argument, Network)
 
 
 def script_for_lost_call(id: str, message: str, call: str, seconds: float) -> str:
@@ -133,13 +149,14 @@ def _test(failure: Failure, job: Job) -> tuple[Exchange, str] | None:
         return last, ""
     if isinstance(last.result, Iterator):
         return last, "list(result)\n" + _SHOW
-    return None if last.shape is None or last.value is not None else (last, _WELL_FORMED.format(shape=last.shape))
+    is_malformed = last.shape is not None and (last.value is None or np.shape(last.value) != last.shape)
+    return (last, _WELL_FORMED.format(shape=last.shape)) if is_malformed else None
 
 
 def _unchanged(job: Job, exchanges: Sequence[Exchange], subject: Subject) -> str | None:
     """The last resort, which knows only that these results together were refuted."""
     exchanges = exchanges[-_MOST_CALLS:]
-    calls = [recipe(job, exchange.call, subject) for exchange in exchanges]
+    calls = [_recipe(job, exchange.call, subject) for exchange in exchanges]
     if None in calls:
         return None
     with np.printoptions(precision=17, threshold=sys.maxsize):

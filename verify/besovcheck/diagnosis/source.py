@@ -1,7 +1,7 @@
 """One call of an implementation, as Python source that needs no besovcheck."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,19 @@ _EXACT = Declaration("exact")
 
 class _NoLiteralError(Exception):
     pass
+
+
+class Table:
+    """A function argument that remembers where it was evaluated, so that a script can stand in for it."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
+        self.values: dict[tuple[Any, ...], Any] = {}
+
+    def __call__(self, points: Any) -> Any:
+        values = self._function(points)
+        self.values.update(zip(map(tuple, np.asarray(points).tolist()), values.tolist(), strict=True))
+        return values
 
 
 def recipe(job: Job, call: Call, subject: Subject) -> str | None:
@@ -98,6 +111,11 @@ def literal(value: Any, takes: Declaration) -> str:
         case tuple():
             # A tuple is passed as it is, without conversion.
             return f"({''.join(f'{literal(member, _EXACT)}, ' for member in value).rstrip()})"
+        case Table() if takes.numbers != "mpmath" and len(value.values) <= _MOST_ENTRIES:
+            pairs = (f"{literal(point, _EXACT)}: {literal(at, _EXACT)}" for point, at in value.values.items())
+            values = "[table[tuple(point)] for point in x.tolist()]"
+            array = f"x.new_tensor({values})" if takes.numbers == "torch" else f"np.array({values}, x.dtype)"
+            return f"lambda x, table={{{', '.join(pairs)}}}: {array}"
         case int() | float() | str() | None:
             return repr(value)
     raise _NoLiteralError

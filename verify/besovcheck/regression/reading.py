@@ -1,12 +1,13 @@
 """Reading a saved report."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from besovcheck.report import FORMAT, VERSION, Report, Result, Verdict
 from besovcheck_reference.errors import InputError
 from besovcheck_reference.exact import exact
-from besovcheck_reference.files import PathLike, read_text
+from besovcheck_reference.files import PathLike
 
 # The members that are read back or shown. Any other is kept as it is, since a later release may add some.
 _SIZE = {"depth": int, "width": int, "nonzeros": int, "magnitude": exact}
@@ -34,9 +35,11 @@ _KINDS = {str: "a string", int: "an integer", dict: "an object", list: "a list"}
 
 
 def read_report(path: PathLike) -> Report:
-    source = read_text(path)
     try:
-        return _report(json.loads(source))
+        # Given bytes, json also reads the UTF-16 that PowerShell's `>` writes.
+        return _report(json.loads(Path(path).read_bytes()))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except ValueError as error:

@@ -57,7 +57,11 @@ class LocalChecker:
         if result.verdict is not Verdict.REFUTED or self._job.is_reference:
             return result
         diagnoses = filter(None, map(self._diagnosis, entries(False)[result.id].prop.needs))
-        return result.with_details(diagnosis=diagnosis) if (diagnosis := next(diagnoses, None)) else result
+        if (diagnosis := next(diagnoses, None)) is None:
+            return result
+        if self._job.program:
+            diagnosis = diagnosis.replace("Add this line after it", "In Python, this line would adapt it")
+        return result.with_details(diagnosis=diagnosis)
 
     def close(self) -> None:
         pass

@@ -14,7 +14,7 @@ import numpy as np
 from flint import arb, fmpq, fmpq_mat, fmpq_poly
 
 from besovcheck_properties.oracles.truncated_powers import cardinal_bspline
-from besovcheck_reference.exact import ExactArray, Extended, exact, to_fmpq
+from besovcheck_reference.exact import ExactArray, Extended, exact, exact_array, to_fmpq
 
 Levels = Mapping[Any, ExactArray]
 """A dict from level to d-dimensional array."""
@@ -92,11 +92,12 @@ def _refinement(degree: int, coarse: int, fine: int) -> ExactArray:
 
 def _summed(coefficients: Levels, degree: int, finest: Sequence[int]) -> tuple[ExactArray, int]:
     """The sum of the levels, written at one level, as integers over a denominator."""
-    bottom = math.lcm(*{entry.denominator for array in coefficients.values() for entry in array.flat})
+    bottom = math.lcm(*{entry.denominator for array in coefficients.values() for entry in array.ravel().tolist()})
     total = np.zeros([2**k + degree for k in finest], object)
     for level, array in coefficients.items():
         levels = along_axes(level, len(finest))
-        tops = np.array([entry.numerator * (bottom // entry.denominator) for entry in array.flat], object)
+        entries = array.ravel().tolist()
+        tops: Any = np.array([entry.numerator * (bottom // entry.denominator) for entry in entries], object)
         tops = tops.reshape(array.shape)
         for coarse, fine in zip(levels, finest, strict=True):
             tops = np.moveaxis(tops, 0, -1)
@@ -108,7 +109,7 @@ def _summed(coefficients: Levels, degree: int, finest: Sequence[int]) -> tuple[E
 def summed(coefficients: Levels, degree: int, finest: Sequence[int]) -> ExactArray:
     """The coefficients of Σ_k g_k at a level that is at least as fine as each k."""
     tops, bottom = _summed(coefficients, degree, finest)
-    return tops * Fraction(1, bottom)
+    return exact_array(tops * Fraction(1, bottom))
 
 
 def norm_from_below(coefficients: Levels, degree: int, r: Extended) -> Callable[[], arb]:

@@ -34,6 +34,7 @@ class Schedule:
 
     @classmethod
     def adaptive(cls, setting: Setting, budget: int) -> Self:
+        budget = _read_budget(budget)
         if not setting.mixed:
             whole = _last_whole(setting, budget, share=2)
             return cls(setting, budget, whole, _listed(_besov_quotas(budget, setting.inverse_nu)))
@@ -51,6 +52,7 @@ class Schedule:
     @classmethod
     def linear(cls, setting: Setting, budget: int) -> Self:
         """As many whole levels as fit, and nothing else."""
+        budget = _read_budget(budget)
         return cls(setting, budget, _last_whole(setting, budget), ())
 
     @property
@@ -78,6 +80,13 @@ def truncation_schedule(
     return schedule.whole, list(schedule.quotas)
 
 
+def _read_budget(budget: object) -> int:
+    """Any count from 0 is read, so that one too small is told the least that would do."""
+    if (terms := require_integer("terms", budget, 0)).bit_length() > 1024:
+        raise InputError("terms must be below 2^1024")
+    return terms
+
+
 def _whole_sizes(setting: Setting) -> Iterator[int]:
     """The number of terms up to each weight."""
     if setting.mixed:
@@ -88,7 +97,7 @@ def _whole_sizes(setting: Setting) -> Iterator[int]:
 def _last_whole(setting: Setting, budget: int, share: int = 1) -> int:
     """The largest K whose whole levels take at most 1/share of the budget."""
     least = share * (setting.degree + 1) ** setting.dim
-    if require_integer("terms", budget, 1, 2**1024) < least:
+    if budget < least:
         formula = f"{share if share > 1 else ''}(m+1)^d"
         raise InputError(f"the coarsest level needs a budget of at least {formula} = {least} terms, got {budget}")
     return next(level for level, size in enumerate(_whole_sizes(setting)) if share * size > budget) - 1
@@ -99,7 +108,7 @@ def _besov_quotas(budget: int, inverse_nu: Fraction) -> Iterator[int]:
     if not inverse_nu:
         return
     # A larger ν gives the same numbers, and would take as many bits as it is large to decide them.
-    nu, budget = min(1 / inverse_nu, Fraction(int(budget).bit_length() + 2)), int(budget)
+    nu = min(1 / inverse_nu, Fraction(budget.bit_length() + 2))
     for step in itertools.count(1):
         if nu.denominator == 1:
             quota = budget * (2 ** int(nu) - 1) >> (1 + int(nu) * step)

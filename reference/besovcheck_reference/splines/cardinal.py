@@ -158,7 +158,7 @@ def _factors(degree: int, t: Array) -> tuple[Array, Array, Any]:
     if kind == "mpmath":
         return _products(degree, t, 1 - t), piece_weights(degree), as_kind(divisor, kind)
     # In integers, because each operation on Fractions costs a greatest common divisor.
-    tops, bottoms = np.frompyfunc(Fraction.as_integer_ratio, 1, 2)(t)
+    tops, bottoms = np.array([offset.as_integer_ratio() for offset in t], object).reshape(-1, 2).T
     return _products(degree, tops, bottoms - tops), piece_weights(degree), as_kind(divisor * bottoms**degree, kind)
 
 

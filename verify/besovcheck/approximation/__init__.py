@@ -6,6 +6,8 @@ from pathlib import Path
 from flint import ctx
 
 from besovcheck.approximation.result import Approximation
+from besovcheck.certification import DEFAULT_TIMEOUT, certify
+from besovcheck.certification.arguments import seconds_of
 from besovcheck.writers import check_network_path, save
 from besovcheck_reference.approximation.compiling import block_gain, side_by_side
 from besovcheck_reference.approximation.distance import estimate_distance
@@ -46,15 +48,18 @@ def approximate(
     mixed: bool = False,
     linear: bool = False,
     output: PathLike | None = None,
+    timeout: object = DEFAULT_TIMEOUT,
 ) -> Approximation:
     """Decompose a function of points (n, dim) in [0,1]^dim, keep at most `terms` terms, and compile them.
 
     If `output` is given the network is written there, and all that the result says is true of that file.
+    `timeout` is the seconds that the proof may take.
     """
     if not callable(function):
         raise InputError(f"the function must be callable, got {type(function).__name__}")
     setting, q = Setting.read(dim, degree, smoothness, p, r, mixed), exponent(q, "q")
     setting.require_decomposable()
+    seconds = seconds_of(timeout)
     schedule = (Schedule.linear if linear else Schedule.adaptive)(setting, terms)
     if terms > MAX_TERMS:
         raise InputError(
@@ -76,13 +81,11 @@ def approximate(
     if output is not None and save(network, output) is not network:
         raise AssertionError("the file rounded a weight that the proof does not account for")
 
-    from besovcheck.certification import certify
-
     with ctx.workprec(64):
         coefficients = {level: kept.values for level, kept in expansion.levels.items()}
         norm = enclose_sequence_norm(coefficients, setting.smoothness, setting.p, q, dim=dim)
         bound = network_bounds(schedule, len(expansion), built_for, norm)
-    certificate = certify(block, "bspline", degree=degree, eps=eps)
+    certificate = certify(block, "bspline", degree=degree, eps=eps, timeout=seconds, workers=1)
     return Approximation(function, schedule, q, expansion, float(norm), distance, network, bound, eps, certificate)
 
 

@@ -54,9 +54,11 @@ def _terms(expansion: Expansion) -> tuple[Array, Array, Array]:
     return table[:, :-2], table[:, -2], table[:, -1]
 
 
-def _on_a_log_scale(errors: Array) -> Array:
+def _on_a_log_scale(errors: Array) -> tuple[Array, float, float]:
+    """The sizes, and the ends of their scale."""
     sizes = np.abs(errors)
-    return sizes.clip(max(sizes.max(), 1e-16) / 10**_DECADES)
+    top = 2 * max(float(sizes.max()), 1e-16)
+    return sizes.clip(top / 10**_DECADES), top / 10**_DECADES, top
 
 
 def _on_the_line(figure: "Figure", function: Function, expansion: Expansion) -> None:
@@ -71,8 +73,9 @@ def _on_the_line(figure: "Figure", function: Function, expansion: Expansion) -> 
     top.plot(x, found, linewidth=1, label="expansion")
     top.set(title="Function", xlim=(-0.01, 1.01))
     top.legend()
-    middle.semilogy(x, _on_a_log_scale(wanted - found), linewidth=0.7, color="C3")
-    middle.set(title="Error", ylabel="|function − expansion|")
+    errors, low, high = _on_a_log_scale(wanted - found)
+    middle.set(title="Error", ylabel="|function − expansion|", yscale="log", ylim=(low, high))
+    middle.plot(x, errors, linewidth=0.7, color="C3")
     dots = bottom.scatter(middles[:, 0], weights, c=np.log10(np.abs(coefficients)), s=12, rasterized=True)
     bottom.set(title=f"{len(expansion)} terms kept", xlabel="x", ylabel="level")
     bottom.yaxis.set_major_locator(MaxNLocator(integer=True))
@@ -84,10 +87,13 @@ def _on_the_square(figure: "Figure", function: Function, expansion: Expansion) -
 
     x, y = np.meshgrid(_grid(400), _grid(400))
     wanted = sample(function, [x, y])
-    errors = _on_a_log_scale(wanted - expansion(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape))
+    errors, low, high = _on_a_log_scale(
+        wanted - expansion(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
+    )
     left, middle, right = figure.subplots(1, 3, sharey=True)
     figure.colorbar(left.imshow(wanted, origin="lower", extent=(0, 1, 0, 1)))
-    figure.colorbar(middle.imshow(errors, origin="lower", extent=(0, 1, 0, 1), norm="log", cmap="magma"))
+    image = middle.imshow(errors, "magma", "log", vmin=low, vmax=high, origin="lower", extent=(0, 1, 0, 1))
+    figure.colorbar(image)
     middles, weights, _ = _terms(expansion)
     dots = right.scatter(*middles.T, c=weights, s=5, linewidths=0, cmap="turbo", rasterized=True, clip_on=False)
     figure.colorbar(dots, label="level", ticks=MaxNLocator(integer=True))

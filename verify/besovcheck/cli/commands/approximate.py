@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", required=True, metavar="FILE", help="a .json, .onnx, .safetensors, .pt or .npz file"
     )
+    parser.add_argument("--timeout", default="60", metavar="SECONDS", help="for the proof (default: 60)")
     parser.add_argument("--plot", metavar="FILE", help="a .png, .svg or .pdf picture, in one or two dimensions")
 
 
@@ -38,7 +39,7 @@ def main(arguments: argparse.Namespace) -> int:
 
     if arguments.plot is not None:
         check_picture(arguments.plot, arguments.dim)
-    names = ("dim", "degree", "smoothness", "terms", "p", "q", "r", "mixed", "linear", "output")
+    names = ("dim", "degree", "smoothness", "terms", "p", "q", "r", "mixed", "linear", "output", "timeout")
     # What the user's code prints must not mix with the result.
     with redirect_stdout(sys.stderr):
         result = approximate(_function(arguments.function), **{name: getattr(arguments, name) for name in names})

@@ -158,8 +158,8 @@ def _summary(report: Report) -> list[Text]:
     for function, declaration in report.details.get("functions", {}).items():
         by_declaration.setdefault(declaration, []).append(function)
     lines += [_text(f"covered: {_few(names)} ({takes})", "dim") for takes, names in by_declaration.items()]
-    if missing := dict.fromkeys(name for result in report.results for name in result.details.get("missing", ())):
-        lines.append(_text(f"not defined: {_few(missing)} (`besovcheck list --functions` describes them)", "dim"))
+    if any("missing" in result.details for result in report.results):
+        lines.append(_text("skipped: what needs other functions (see `besovcheck list --functions`)", "dim"))
     counts = Counter(result.verdict for result in report.results)
     parts = [_text(f"{counts[verdict]} {verdict}", _COLOURS[verdict]) for verdict in Verdict if counts[verdict]]
     if regressed := sum("regressed" in result.details for result in report.results):

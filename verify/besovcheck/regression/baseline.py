@@ -3,11 +3,12 @@
 import os
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
 from besovcheck.conversion import describe
 from besovcheck.regression.reading import read_report
-from besovcheck.report import Report, Result, Verdict, revived
+from besovcheck.report import Report, Result, Verdict, plain, revived
 from besovcheck_reference.errors import InputError
 from besovcheck_reference.exact import brief, exact, rounded
 from besovcheck_reference.files import PathLike
@@ -77,11 +78,12 @@ def _changes(before: Result, after: Result, same_cases: bool) -> Iterator[Change
     proved, proves = before.details.get("proved", 0), after.details.get("proved", 0)
     if same_cases and proved != proves and before.details.get("cases") == after.details.get("cases"):
         yield Change("improved" if proves > proved else "changed", "cases proved", str(proved), str(proves))
-    measured = {_label(entry): entry for entry in after.details.get("measurements", ())}
+    measured = {_key(entry): entry for entry in after.details.get("measurements", ())}
     for entry in before.details.get("measurements", ()):
-        if (label := _label(entry)) in measured:
-            yield from _size_changes(label, entry.get("size"), measured[label].get("size"))
-            yield from _error_changes(label, entry, measured[label])
+        label = ", ".join(f"{name}={describe(value)}" for name, value in _parameters(entry))
+        if again := measured.get(_key(entry)):
+            yield from _size_changes(label, entry.get("size"), again.get("size"))
+            yield from _error_changes(label, entry, again)
         else:
             yield Change("regressed", f"the case {label}", "measured", "not run")
 
@@ -92,18 +94,24 @@ def _kind_of_change(old: Verdict, new: Verdict) -> str:
     return "improved" if new in _HOLDING and old not in (Verdict.PROVED, Verdict.SKIPPED) else "changed"
 
 
-def _label(measurement: Mapping[str, Any]) -> str:
-    """The parameters of a pinned case. A float ε is shown as it was typed, whatever its dtype."""
-    parameters = {name: value for name, value in revived(measurement.get("case") or {}).items() if name != "x"}
-    return ", ".join(
-        f"{name}={rounded(value) if name == 'eps' else describe(value)}"
-        for name, value in sorted(parameters.items())
-    )
+def _parameters(measurement: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Those of a pinned case, without its trial point. ε is as it was typed, whatever dtype held it."""
+    case = revived(measurement.get("case") or {})
+    return [
+        (name, rounded(value, 5) if name == "eps" and isinstance(value, Fraction) else value)
+        for name, value in sorted(case.items())
+        if name != "x"
+    ]
+
+
+def _key(measurement: Mapping[str, Any]) -> str:
+    return repr(plain(_parameters(measurement)))
 
 
 def _size_changes(label: str, old: Mapping[str, Any] | None, new: Mapping[str, Any] | None) -> Iterator[Change]:
-    for name in _MEASURES if old and new else ():
-        assert old and new
+    if not (old and new):
+        return
+    for name in _MEASURES:
         if (before := exact(old[name])) != (after := exact(new[name])):
             yield Change(
                 "regressed" if after > before else "improved", f"{name} at {label}", brief(before), brief(after)

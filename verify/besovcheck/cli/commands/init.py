@@ -28,10 +28,20 @@ _ADAPTER = '''\
 # @besovcheck.takes("torch", dtype="float32", degree=(1, 5))
 def bspline(m, x):
     """N_m, of degree m and support [0, m+1], at each entry of x. Replace the body with a call of your code."""
-    if m == 0:
-        return 1.0 * ((x >= 0) & (x < 1))
-    return (x * bspline(m - 1, x) + (m + 1 - x) * bspline(m - 1, x - 1)) / m
+    values = [1.0 * ((x >= j) & (x < j + 1)) for j in range(m + 1)]
+    for n in range(1, m + 1):
+        values = [((x - j) * values[j] + (n + 1 + j - x) * values[j + 1]) / n for j in range(m + 1 - n)]
+    return values[0]
 '''
+_SUGGESTED = (
+    "bspline_basis",
+    "square_network",
+    "product_network",
+    "bspline_network",
+    "sparse_grid_size",
+    "log_covering_bound",
+    "sequence_norm",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -81,12 +91,11 @@ def _starter() -> str:
     import textwrap
 
     from besovcheck.manual import describe_function
-    from besovcheck_properties.catalogue import function_names
 
     blocks = [_ADAPTER]
-    for function in (describe_function(name) for name in function_names() if name != "bspline"):
+    for function in map(describe_function, _SUGGESTED):
         summary = textwrap.fill(
             f'"""{function["summary"]}"""', 100, initial_indent="#     ", subsequent_indent="#     "
         )
         blocks.append(f"# def {function['signature']}:\n{summary}\n")
-    return "\n\n".join(blocks)
+    return "\n\n".join([*blocks, "# `besovcheck list --functions` describes the others.\n"])

@@ -1,4 +1,4 @@
-"""The algebraic prover, whose cost grows with a network's size and not with its cells (docs/soundness-algebra.md)."""
+"""The algebraic prover, whose cost grows with a network's size, not its cells (docs/soundness-algebra.md)."""
 
 import math
 from collections.abc import Generator, Iterator

@@ -1,6 +1,6 @@
 """Removing the hinges that no polynomial is near, such as those of a gate, by cases.
 
-w·η(z) is the larger of 0 and wz when w > 0, so both must be bounded. When w < 0 it is the smaller, so either will do.
+When w > 0, w·η(z) is the larger of 0 and wz, so both must be bounded. Else it is the smaller, and either will do.
 """
 
 from functools import cached_property
@@ -8,7 +8,7 @@ from functools import cached_property
 from flint import fmpq
 
 from besovcheck.provers.algebra.comparison import Comparison
-from besovcheck.provers.algebra.forms import ONE, Atom, Form, Hinge, Interpolant, add_into, combination
+from besovcheck.provers.algebra.forms import ONE, Atom, Form, Hinge, Interpolant, add_into, combination, newness
 from besovcheck.provers.algebra.intervals import (
     INFINITY,
     UNIT,
@@ -22,7 +22,7 @@ from besovcheck_reference.exact import to_fmpq
 
 _CASES_PER_INPUT = 24
 _LARGE = 4
-"""A hinge is taken by cases when it can exceed the goal this many times."""
+"""A hinge is large when it can exceed the goal this many times."""
 
 
 class Branching:
@@ -44,34 +44,30 @@ class Branching:
         """An upper bound on form − sign·target."""
         self._comparison.rewriting.store.budget.spend(25 + len(form))
         self._cases_left -= 1
-        hinges = self._large_hinges(form)
         if self._cases_left < 0:
             return INFINITY
-        mixing = [hinge for hinge in hinges if not (hinge.is_plain or hinge.signal.parent)]
-        if not mixing:
-            return self._comparison.excess(form, sign)
-        newest = max(mixing, key=lambda hinge: hinge.number)
-        if form[newest] > ZERO:
-            return self._both(form, sign, newest)
-        best = self._either(form, sign, newest)
+        hinges = self._free_hinges(form)
+        mixing = [hinge for hinge in hinges if not hinge.signal.ancestry[-1].is_input]
+        large = [hinge for hinge in mixing if abs(form[hinge]) * hinge.span[1] > _LARGE * self._goal]
+        # One large hinge is a gate. Several are more likely a few teeth, which the model can take.
+        best = INFINITY if len(large) == 1 else self._comparison.excess(form, sign)
+        last_square = max((atom.number for atom in form if isinstance(atom, Interpolant)), default=0)
+        newest = max(large or [hinge for hinge in mixing if hinge.number > last_square], key=newness, default=None)
+        if newest is None or best <= self._goal:
+            return best
+        best = min(best, (self._both if form[newest] > ZERO else self._either)(form, sign, newest))
         # Which case will do may itself depend on the case of an older hinge.
-        if best > self._goal and (rising := [hinge for hinge in hinges if form[hinge] > ZERO]):
-            best = min(best, self._both(form, sign, max(rising, key=lambda hinge: hinge.number)))
+        rising = [hinge for hinge in hinges if form[hinge] > ZERO]
+        if best > self._goal and form[newest] < ZERO and rising:
+            best = min(best, self._both(form, sign, max(rising, key=newness)))
         return best
 
-    def _large_hinges(self, form: Form) -> list[Hinge]:
+    def _free_hinges(self, form: Form) -> list[Hinge]:
         """Those that are not part of a square."""
-        squared = {
-            atom.signal.ancestry[-1] for atom in form if isinstance(atom, Interpolant) and not atom.is_plain
-        }
-        return [
-            atom
-            for atom, weight in form.items()
-            if isinstance(atom, Hinge)
-            and abs(weight) * atom.span[1] > _LARGE * self._goal
-            and not atom.signal.is_input
-            and atom.signal.ancestry[-1] not in squared
-        ]
+        squares = [atom for atom in form if isinstance(atom, Interpolant) and not atom.is_plain]
+        squared = {atom.signal.ancestry[-1] for atom in squares}
+        hinges = [atom for atom in form if isinstance(atom, Hinge) and not atom.signal.is_input]
+        return [hinge for hinge in hinges if hinge.signal.ancestry[-1] not in squared]
 
     def _both(self, form: Form, sign: fmpq, hinge: Hinge) -> End:
         worst: End = -INFINITY
@@ -93,7 +89,7 @@ class Branching:
 
     @cached_property
     def _point(self) -> list[fmpq]:
-        """Where cases are tried out before they are bounded: in the middle of the first layer's knots."""
+        """Where cases are tried out before they are bounded: near the middle of the box, or of the first knots."""
         rewriting = self._comparison.rewriting
         return [_middle(form, side) for form, side in zip(rewriting.inputs, self._comparison.sides, strict=True)]
 
@@ -124,6 +120,7 @@ def _cases(form: Form, hinge: Hinge) -> list[Form]:
 
 def _middle(form: Form, side: Interval) -> fmpq:
     knots = [hinge.knot for atom in form for hinge in atom.signal.atoms if isinstance(hinge, Hinge)]
-    places = knots or (side if is_bounded(side) else [ZERO])
-    middle: fmpq = min(max(sum(places, ZERO) / len(places), side[0]), side[1])
+    if is_bounded(side):
+        knots = [side[0] + (side[1] - side[0]) * fmpq(4, 7)]
+    middle: fmpq = min(max(sum(knots, ZERO) / max(len(knots), 1), side[0]), side[1])
     return middle

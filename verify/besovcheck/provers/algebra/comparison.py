@@ -40,17 +40,16 @@ class Comparison:
     def excess(self, form: Form, sign: fmpq) -> End:
         """An upper bound on form − sign·target."""
         best: End = INFINITY
-        is_separate = all(atom.signal.on_one_axis for atom in form)
-        if is_separate and self._factors is not None:
-            best = self._separate_excess(form, sign, *self._factors)
-        if best > self.goal and self._factors is not None and not self._factors[1]:
-            best = min(best, self.rewriting.ranges.span(form)[1] - sign * self._factors[0])
-        has_ripples = any(isinstance(atom, Interpolant) for atom in form)
-        if (
-            best > self.goal
-            and not (is_separate and self._factors and len(by_axis(form)) < 2)
-            and (self.goal or not has_ripples)
-        ):
+        if self._factors is not None:
+            scale, factors = self._factors
+            if not factors:
+                best = self.rewriting.ranges.span(form)[1] - sign * scale
+            if best > self.goal and all(atom.signal.on_one_axis for atom in form):
+                best = min(best, self._separate_excess(form, sign, scale, factors))
+                if len(by_axis(form)) < 2:
+                    return best
+        # A ripple is never exactly 0.
+        if best > self.goal and (self.goal or not any(isinstance(atom, Interpolant) for atom in form)):
             best = min(best, self._joint_excess(form, sign))
         return best
 
@@ -76,31 +75,33 @@ class Comparison:
 
     def _separate_excess(self, form: Form, sign: fmpq, scale: fmpq, factors: dict[int, Piecewise]) -> End:
         """For a sum of functions of one input each. One of them meets the target's factor on its own input."""
-        ideals, tops, total = {}, {}, form.get(ONE, ZERO)
+        ideals, noise = {}, form.get(ONE, ZERO)
         for bit, part in by_axis(form).items():
             place = self._places[bit]
             own = self._models.axes[self.rewriting.axes[place]]
             signal, gain, _ = self.rewriting.store.split(part)
             model = own.of_signal(signal)
             ideals[place] = model.ideal.scaled(gain)
-            tops[place] = ideals[place].span(self.sides[place])[1]
-            total += stretched(own.noise_span(model), gain)[1]
+            noise += stretched(own.noise_span(model), gain)[1]
         best: End = INFINITY
-        for place in [*(ideals.keys() & factors.keys()), None]:
+        shared: list[int | None] = [place for place in ideals if place in factors]
+        for joined in shared or [None]:
             self.rewriting.store.budget.spend(40 + 3 * len(factors))
             others = -sign * scale, -sign * scale
-            for other, span in self._factor_spans.items():
-                others = others if other == place else times(others, span)
-            if place is None:
-                top = others[1]
-            elif reach(others) is INFINITY:
-                continue
-            else:
-                top = max(
-                    (ideals[place] + factors[place].scaled(end)).span(self.sides[place])[1] for end in others
-                )
-            best = min(best, sum((value for other, value in tops.items() if other != place), total + top))
+            for place, span in self._factor_spans.items():
+                others = others if place == joined else times(others, span)
+            top = others[1]
+            if joined is not None:
+                if reach(others) is INFINITY:
+                    continue
+                top = max(self._top(ideals[joined] + factors[joined].scaled(end), joined) for end in {*others})
+            tops = (self._top(ideal, place) for place, ideal in ideals.items() if place != joined)
+            best = min(best, sum(tops, noise + top))
         return best
+
+    def _top(self, function: Piecewise, place: int) -> End:
+        self.rewriting.store.budget.spend(function.cost)
+        return function.span(self.sides[place])[1]
 
     def _joint_excess(self, form: Form, sign: fmpq) -> End:
         models = self._models
@@ -139,7 +140,8 @@ class Comparison:
 
 @cache
 def _bspline(degree: int) -> Piecewise:
-    pieces, total = [(MINUS_INFINITY, fmpq_poly())], fmpq_poly()
+    total = fmpq_poly()
+    pieces: list[tuple[End, fmpq_poly]] = [(MINUS_INFINITY, total)]
     for knot in range(degree + 2):
         weight = fmpq((-1) ** knot * math.comb(degree + 1, knot), math.factorial(degree))
         total = total + fmpq_poly([-knot, 1]) ** degree * weight

@@ -71,7 +71,7 @@ class Signal:
         if self._pivot is None:
             moves = {atom: abs(weight) * width(atom.span) for atom, weight in self.form.items()}
             least = max(moves.values()) / _SLIGHT
-            self._pivot = max((atom for atom, move in moves.items() if move >= least), key=_number)
+            self._pivot = max((atom for atom, move in moves.items() if move >= least), key=newness)
         return form.get(self._pivot, ZERO) / self.form[self._pivot]
 
 
@@ -147,13 +147,13 @@ class Interpolant(Atom):
     def parabola(self) -> Piecewise:
         return Piecewise([], [self._place() ** 2])
 
-    def ceiling(self) -> Piecewise:
-        """A function that is never below the atom, and equals it at both ends and around the origin."""
-        exact = {self.cells[0], self.cells[-1], -1, 0}
-        above = self._place() ** 2 + fmpq(1, 4)
-        starts = sorted(start for cell in exact for start in (cell, cell + 1) if start in self.cells)
-        chords = ((cell, *self._chord(cell)) for cell in dict.fromkeys(starts))
-        return Piecewise.joined((start, chord if cell in exact else above) for cell, start, chord in chords)
+    def envelope(self, *, above: bool) -> Piecewise:
+        """A function that stays on one side of the atom, and equals it near both ends and near the origin."""
+        exact = {*self.cells[:2], *self.cells[-2:], *range(-2, 2)}
+        parabola = self._place() ** 2 + (fmpq(1, 4) if above else ZERO)
+        starts = sorted({start for cell in exact for start in (cell, cell + 1) if start in self.cells})
+        chords = ((cell, *self._chord(cell)) for cell in starts)
+        return Piecewise.joined((start, chord if cell in exact else parabola) for cell, start, chord in chords)
 
     def place(self) -> Form:
         """ℓ, as a form."""
@@ -166,7 +166,7 @@ class Interpolant(Atom):
         return self.origin + cell * self.spacing, self._place() * (2 * cell + 1) - cell * (cell + 1)
 
 
-_number: Callable[[Atom], int] = attrgetter("number")
+newness: Callable[[Atom], int] = attrgetter("number")
 
 
 def _source(number: int, axes: int, span: Interval) -> Atom:
@@ -237,7 +237,7 @@ class Store:
     def split(self, form: Form) -> tuple[Signal, fmpq, fmpq]:
         """(signal, gain, shift) with form = gain·signal + shift, for a form that is not constant."""
         self.budget.spend(3 + len(form) / 3)
-        lead = max(form, key=_number)
+        lead = max(form, key=newness)
         gain = form[lead]
         normal = {atom: weight / gain for atom, weight in form.items() if atom is not ONE}
         alike = self._signals.setdefault(frozenset(normal), [])

@@ -32,10 +32,10 @@ class Infinity:
             raise ArithmeticError("a lower and an upper bound were added")
         return self
 
-    def __sub__(self, other: End) -> "Infinity":
+    def __sub__(self, other: End) -> End:
         return self + -other
 
-    def __rsub__(self, other: End) -> "Infinity":
+    def __rsub__(self, other: End) -> End:
         return -self + other
 
     def __mul__(self, other: End) -> End:

@@ -18,7 +18,7 @@ class OneAxis(Modeller[Piecewise]):
         return Piecewise.of(value)
 
     def ring_span(self, polynomial: Piecewise) -> Interval:
-        self._store.budget.spend(len(polynomial) * (4 + max(polynomial.degree - 2, 0) ** 2 * 15))
+        self._store.budget.spend(polynomial.cost)
         return polynomial.span(self.side)
 
     def of_form(self, form: Form) -> Model[Piecewise]:

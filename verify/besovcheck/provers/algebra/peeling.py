@@ -6,7 +6,7 @@ from besovcheck.provers.algebra.forms import ONE, Atom, Form, Signal, add_into
 from besovcheck.provers.algebra.intervals import ZERO
 from besovcheck.provers.algebra.piecewise import Piecewise
 
-MOST_PIECES = 64
+MOST_PIECES = 256
 """Past this many pieces, a function is replaced by a polynomial and a remainder."""
 
 

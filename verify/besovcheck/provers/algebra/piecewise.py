@@ -5,13 +5,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
-from flint import fmpq, fmpq_mat, fmpq_poly
+from flint import fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat
 
 from besovcheck.provers.algebra.intervals import (
     EVERYTHING,
-    HALF,
     INFINITY,
     MINUS_INFINITY,
     ZERO,
@@ -50,6 +48,12 @@ class Piecewise:
     @property
     def degree(self) -> int:
         return max(polynomial.degree() for polynomial in self.polynomials)
+
+    @property
+    def cost(self) -> float:
+        """The steps that `span` takes."""
+        sizes = ((max(piece.degree() - 2, 0), piece.denom().bit_length()) for piece in self.polynomials)
+        return sum(4 + excess * (10 + excess * bits / 400) for excess, bits in sizes)
 
     def __len__(self) -> int:
         return len(self.polynomials)
@@ -149,24 +153,28 @@ def _hull(low: End, high: End, polynomial: fmpq_poly) -> list[End]:
         vertex = polynomial[1] / (-2 * polynomial[2])
         return [polynomial(x) for x in ((low, vertex, high) if low < vertex < high else (low, high))]
     unit = polynomial(fmpq_poly([low, high - low]))
-    column = _to_bernstein(degree) * fmpq_mat(degree + 1, 1, [unit[power] for power in range(degree + 1)])
-    return _tightened(column.entries(), _HALVINGS)
-
-
-def _tightened(bernstein: list[fmpq], halvings: int) -> list[fmpq]:
-    ends = bernstein[0], bernstein[-1]
-    extremes = [min(bernstein), max(bernstein)]
-    if not halvings or extremes == sorted(ends):
-        return extremes
-    left, right, row = [], [], bernstein
-    while row:
-        left.append(row[0])
-        right.append(row[-1])
-        row = [(first + second) * HALF for first, second in pairwise(row)]
-    return _tightened(left, halvings - 1) + _tightened(right, halvings - 1)
+    to_bernstein, denominator, halves = _bernstein_maps(degree)
+    # Integers over one denominator spare a gcd at each addition.
+    columns, values = [to_bernstein * fmpz_mat(degree + 1, 1, unit.numer().coeffs())], []
+    denominator *= unit.denom()
+    for halvings in range(_HALVINGS + 1):
+        open_columns, extremes = [], []
+        for column in columns:
+            entries = column.entries()
+            least, most = min(entries), max(entries)
+            if halvings < _HALVINGS and [least, most] != sorted((entries[0], entries[-1])):
+                open_columns += [half * column for half in halves]
+            else:
+                extremes += [least, most]
+        values += [fmpq(pick(extremes), denominator) for pick in (min, max) if extremes]
+        columns, denominator = open_columns, denominator << degree
+    return values
 
 
 @cache
-def _to_bernstein(degree: int) -> fmpq_mat:
+def _bernstein_maps(degree: int) -> tuple[fmpz_mat, fmpz, tuple[fmpz_mat, fmpz_mat]]:
+    """From powers to Bernstein coefficients on [0,1], with its denominator; and to each half, times 2^degree."""
     powers = range(degree + 1)
-    return fmpq_mat([[fmpq(math.comb(row, at), math.comb(degree, at)) for at in powers] for row in powers])
+    whole = fmpq_mat([[fmpq(math.comb(row, at), math.comb(degree, at)) for at in powers] for row in powers])
+    left = [[math.comb(row, at) << degree - row for at in powers] for row in powers]
+    return *whole.numer_denom(), (fmpz_mat(left), fmpz_mat([row[::-1] for row in left]))

@@ -70,23 +70,33 @@ class Ranges:
             _narrow(signal, stretched((ZERO, saw.spacing / 2), saw.gain, saw.shift))
 
     def _find_parent(self, signal: Signal) -> None:
-        parent, peeling = signal.lead.signal, Peeling(signal.form)
-        atoms = peeling.take(parent)[0]
-        if any(isinstance(atom, Interpolant) and not atom.has_few_cells for atom in atoms):
-            return
-        share = peeling.form.get(parent.lead, ZERO)
-        if peeling.form and not (len(peeling.form) == len(parent.form) and peeling.holds_whole(parent, share)):
-            return
-        function = Piecewise.of(0, share)
-        for atom, weight in atoms.items():
-            function += atom.shape().scaled(weight)
-        self._store.budget.spend(20 + 10 * len(function))
-        signal.parent = parent, function
-        _narrow(signal, function.span(parent.span))
+        """Look for the nearest signal that this one is a function of, in few pieces."""
+        peeling = Peeling(signal.form)
+        while parent := peeling.newest():
+            atoms, function = peeling.take(parent)
+            if any(isinstance(atom, Interpolant) and not atom.has_few_cells for atom in atoms):
+                return
+            share = peeling.form.get(parent.lead, ZERO)
+            is_alone = len(peeling.form) == len(parent.form) and peeling.holds_whole(parent, share)
+            is_last = not peeling.shapes and (is_alone or not peeling.form)
+            if not is_last and not parent.parent:
+                return
+            shapes = [atom.shape().scaled(weight) for atom, weight in atoms.items()]
+            function = sum(shapes, Piecewise.of() if function is None else function)
+            self._store.budget.spend(20 + 10 * len(function))
+            if len(function) > MOST_PIECES // 4:
+                return
+            if is_last:
+                function += Piecewise.of(0, share)
+                signal.parent = parent, function
+                _narrow(signal, function.span(parent.span))
+                return
+            peeling.hand_down(parent, function)
 
     def lowest(self, form: Form) -> End:
         """A lower bound. The newest atoms give way to a number and a linear form in older ones, and so on."""
-        peeling, total, has_begun = Peeling(form), ZERO, False
+        total: End = ZERO
+        peeling, has_begun = Peeling(form), False
         while total is not MINUS_INFINITY and (signal := peeling.newest()):
             self._store.budget.spend(15 + len(peeling.form) / 2)
             if signal.on_one_axis and not peeling.shapes and len(parts := by_axis(peeling.form)) > 1:
@@ -168,7 +178,7 @@ class Ranges:
 def _floor(atom: Atom, weight: fmpq) -> Piecewise:
     """A function of the atom's signal that is never above weight·atom."""
     if isinstance(atom, Interpolant) and not atom.has_few_cells:
-        return (atom.parabola() if weight > ZERO else atom.ceiling()).scaled(weight)
+        return atom.envelope(above=weight < ZERO).scaled(weight)
     return atom.shape().scaled(weight)
 
 

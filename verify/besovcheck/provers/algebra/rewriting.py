@@ -127,7 +127,7 @@ class Rewriting:
             left, slope = (line[1] for line in function.polynomials)
             half = (knot - function(origin)) / slope if slope and left == -slope else ZERO
             if max(root.span[1] - origin, origin - root.span[0]) <= 2 * half:
-                # With A = |root − origin| ≤ 2c, |A − c| = c − D, for the saw D of spacing 2c. And F(ℓ) = |ℓ| there.
+                # With A = |root − origin| ≤ 2c, |A − c| = c − D for the saw D of spacing 2c, and F(ℓ) = |ℓ|.
                 coarse_form = combination([(signal.form, UNIT), ({ONE: UNIT}, -function(origin))])
                 finer = self._saw(root, origin, 2 * half, combination([(coarse_form, 1 / (2 * half * slope))]))
                 return combination([({ONE: half}, abs(slope)), (finer, -abs(slope))])

@@ -23,6 +23,7 @@ ExactArray = NDArray[np.object_]
 MAX_DIGITS = 20_000
 """The most decimal digits that a typed number may have, or reach through its exponent."""
 
+_HUGE, _TINY = arb((1, 2**24)), arb((1, -(2**24)))
 _DECIMAL = re.compile(r"([0-9]*)(?:\.([0-9]*))?(?:e([+-]?[0-9]+))?")
 _QUOTIENT = re.compile(r"([0-9]+) */ *([0-9]+)")
 _POWER = re.compile(r"([0-9]+)(?:\^|\*\*)([+-]?[0-9]+)")
@@ -118,9 +119,14 @@ def to_fmpq(value: Fraction | int) -> fmpq:
 
 
 def ends(ball: arb) -> tuple[Extended, Extended]:
-    """The exact end points of an enclosure."""
-    if not ball.is_finite():
+    """Exact end points around an enclosure: its own, unless they are beyond 2^±(2^24)."""
+    if not abs(ball) < _HUGE:
         return -math.inf, math.inf
+    # FLINT aborts on a rational too long for memory, so what is tinier than that is widened.
+    if ball.mid() != 0 and abs(ball.mid()) < _TINY:
+        ball = arb(0, ball.abs_upper())
+    if 0 < ball.rad() < _TINY:
+        ball = arb(ball.mid(), _TINY)
     middle, radius = exact(ball.mid().fmpq()), exact(ball.rad().fmpq())
     return middle - radius, middle + radius
 

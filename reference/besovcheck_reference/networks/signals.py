@@ -43,7 +43,7 @@ class Signal:
 
     def affine(self, factor: Scalar, shift: Scalar = 0) -> "Signal":
         low, high = sorted((factor * self.low + shift, factor * self.high + shift))
-        return Signal(factor * self.wire + shift, low, high, _mix((abs(factor), self)))
+        return Signal(factor * self.wire + shift, low, high, _mix((max(factor, -factor), self)))
 
     def carried(self, depth: int) -> "Signal":
         if depth <= self.wire.depth:
@@ -96,10 +96,10 @@ def _plus_squares(base: Signal, squares: Sequence[tuple[Fraction, Wire]], teeth:
     With q = η(t − 1/2) and the tooth t′ = 2t − 4q, t² = 2q + t′²/4. The last t² is taken as t.
     """
     weights, folded = [weight for weight, _ in squares], [t for _, t in squares]
-    floor = base.low + sum(min(weight, 0) for weight in weights)
+    floor = base.low + sum(weight for weight in weights if weight < 0)
     # The running sum is scaled to about 1 by a power of two, which floats hold exactly.
     span = base.span + sum(map(abs, weights))
-    scale = Fraction(2) ** (span.numerator.bit_length() - span.denominator.bit_length() - 1)
+    scale: Fraction = Fraction(2) ** (span.numerator.bit_length() - span.denominator.bit_length() - 1)
     weights = [weight / scale for weight in weights]
     running = (base.wire - floor) / scale
     for _ in range(teeth):

@@ -78,7 +78,7 @@ def test_json_saved_on_windows_under_an_accented_upper_case_name(tmp_path):
         ('{"layers": [{"weight": [[1]]}, {"weight": [[1, 2]]}]}', "do not chain"),
         ('{"layers": [{"shape": [1, 1000000000000], "entries": []}]}', "each side"),
         ('{"layers": [{"shape": [1, 1], "entries": [[0, -1, 1]]}]}', "column index is outside"),
-        ('{"layers": [{"shape": [1, 1], "entries": [[0.0, 0, 1]]}]}', "must be an integer"),
+        ('{"layers": [{"shape": [1, 1], "entries": [[0.5, 0, 1]]}]}', "must be an integer"),
         ('{"layers": [{"shape": [1, 1], "entries": [[0, 0, 1], [0, 0, 1]]}]}', "given twice"),
         pytest.param("[" * 100_000, "nested too deeply", id="nested"),
     ],
@@ -87,6 +87,11 @@ def test_bad_json(tmp_path, text, cause):
     (path := tmp_path / "net.json").write_text(text)
     with pytest.raises(InputError, match=f"net.json: .*{cause}"):
         besovcheck.load(path)
+
+
+def test_json_from_a_language_without_integers(tmp_path):
+    (path := tmp_path / "net.json").write_text('{"layers": [{"shape": [1.0, 2.0], "entries": [[0.0, 1.0, 3.0]]}]}')
+    assert besovcheck.load(path)(1, 2) == 6
 
 
 def test_json_may_carry_a_description(tmp_path):
@@ -135,6 +140,8 @@ def test_bad_objects(source, cause):
         named(DEEP, "layers.{}.weight", "layers.{}.bias", step=1),
         named(DEEP, "fc{}.weight", "fc{}.bias"),
         named(DEEP, "W{}", "b{}"),
+        named([(weight, bias[:, None]) for weight, bias in DEEP], "W{}", "b{}"),
+        named([(weight.T, bias[None]) for weight, bias in DEEP], "W{}", "b{}"),
         named([(weight.T, bias) for weight, bias in DEEP], "W_{}", "b_{}"),
         named([(weight.T, bias) for weight, bias in DEEP], "dense_{}/kernel:0", "dense_{}/bias:0"),
         {f"arr_{place}": array for place, array in enumerate(array for pair in DEEP for array in pair)},

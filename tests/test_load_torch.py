@@ -194,6 +194,7 @@ def swallowing(m, x):
         (lambda m, x: F.threshold(x, 0.5, 0), "jumps"),
         (lambda m, x: F.dropout(x), r"random numbers.*\.eval\(\)"),
         (lambda m, x: x + random.random(), "two runs of forward"),
+        (lambda m, x: x / len(x), "two runs of forward"),
         (lambda m, x: x - x.mean(0), "other rows of the batch"),
         (lambda m, x: x + torch.empty_like(x), "NaN"),
         (lambda m, x: x + float("inf"), "infinite"),

@@ -70,7 +70,7 @@ def test_results_are_grouped_by_statement():
     assert {name: [result.id for result in results] for name, results in groups.items()} == {
         "Lemma 1": ["square.error", "lemma1.size", "lemma1.support"],
         "Lemma 3": ["covering.bound", "erratum.x1"],
-        "Theorem 1": ["sparse_grid.size", "sparse_grid.limit"],
+        "Theorem 1": ["sparse_grid.size"],
     }
 
 

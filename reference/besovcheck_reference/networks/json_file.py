@@ -106,11 +106,15 @@ def _layer(members: dict[str, Any]) -> Layer:
         if shape is not None and shape != list(layer.shape):
             raise InputError(f'"shape" does not match the weight, which is {list(layer.shape)}')
         return layer
-    if not isinstance(shape, list) or list(map(type, shape)) != [int, int]:
-        raise InputError('"shape" must be [rows, columns]')
+    if not isinstance(shape, list) or len(shape) != 2 or not all(map(_is_whole, shape)):
+        raise InputError('"shape" must be [rows, columns], in whole numbers')
     if not isinstance(entries, list) or set(map(type, entries)) - {list} or set(map(len, entries)) - {3}:
         raise InputError('"entries" must be a list of [row, column, weight]')
-    return Layer.from_entries((shape[0], shape[1]), entries, bias)
+    return Layer.from_entries((int(shape[0]), int(shape[1])), entries, bias)
+
+
+def _is_whole(number: object) -> bool:
+    return type(number) is int or (type(number) is float and number.is_integer())
 
 
 def write_json(network: Network, path: PathLike) -> None:

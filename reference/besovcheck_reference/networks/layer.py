@@ -145,14 +145,16 @@ class Layer:
 
 
 def _indices(given: Any, count: int, name: str) -> Indices:
-    if not isinstance(given, np.ndarray) and not all(
-        kind is int or issubclass(kind, np.integer) for kind in set(map(type, given))
-    ):
+    # Languages with one type of number write an index as 2.0.
+    kinds = set() if isinstance(given, np.ndarray) else set(map(type, given))
+    if not all(kind in (int, float) or issubclass(kind, np.integer) for kind in kinds):
         raise InputError(f"each {name} index must be an integer")
     indices = np.asarray(given)
-    if indices.size and not (indices.min() >= 0 and indices.max() < count):
+    if indices.size and not ((indices >= 0) & (indices < count)).all():
         raise InputError(f"a {name} index is outside 0 … {count - 1}")
-    return indices.astype(np.int32)
+    if (indices != (whole := indices.astype(np.int32))).any():
+        raise InputError(f"each {name} index must be an integer")
+    return whole
 
 
 def _encode(weights: Any, bias: Any) -> tuple[Indices, Indices, Sequence[Fraction]]:

@@ -42,9 +42,13 @@ def network_of(tensors: Mapping[Any, Any], keeps_order: bool) -> Network:
     _require_room_for_activations(layers)
     built = []
     for layer in layers:
-        weight = layer.parts["weight"]
+        weight, bias = layer.parts["weight"], layer.parts.get("bias")
         try:
-            built.append(layer_of(weight.T if transposed else weight, layer.parts.get("bias")))
+            built.append(
+                layer_of(
+                    weight.T if transposed else weight, bias.ravel() if isinstance(bias, np.ndarray) else bias
+                )
+            )
         except InputError as error:
             raise InputError(f"layer {layer.name!r}: {error}") from None
     names = [layer.name or "the only one" for layer in layers]
@@ -129,10 +133,10 @@ def _named_layers(arrays: dict[str, Any]) -> list[_Layer]:
 
 def _fits(layers: list[_Layer], transposed: bool) -> bool:
     for layer in layers:
-        bias = layer.parts.get("bias")
-        if layer.says_rows_are_outputs is transposed or (
-            bias is not None and bias.shape != layer.shape(transposed)[:1]
-        ):
+        outputs, bias = layer.shape(transposed)[0], layer.parts.get("bias")
+        # Plain numpy code keeps a bias as a row beside x @ W, or as a column beside W @ x.
+        shapes = (outputs,), (1, outputs) if transposed else (outputs, 1)
+        if layer.says_rows_are_outputs is transposed or (bias is not None and bias.shape not in shapes):
             return False
     return all(after.shape(transposed)[1] == before.shape(transposed)[0] for before, after in pairwise(layers))
 

@@ -32,11 +32,14 @@ def _blocks(report: Report) -> Iterator[str]:
     if len(groups := outline.by_statement(report)) > 1:
         yield "### By statement of the paper"
         yield table(("statement", "verdicts"), ((span(name), _counts(group)) for name, group in groups.items()))
-    rows = ((outline.label(result), span(result.id), span(result.message)) for result in report.results)
+    results = [result for group in groups.values() for result in group]
+    rows = ((outline.label(result), span(result.id), span(result.message)) for result in results)
     listing = table(("verdict", "claim", "result"), rows)
     yield _folded("Every result", listing) if len(groups) > 1 else listing
     if measured := list(outline.measurements(report)):
         yield _folded("Measured sizes and errors, each over its bound", _measurements(measured))
+    if undefined := outline.undefined(report):
+        yield _folded("Functions that are not defined", ", ".join(map(span, undefined)))
 
 
 def _counts(results: Iterable[Result]) -> str:
@@ -51,7 +54,7 @@ def _measurements(measured: list[outline.Measurement]) -> str:
         text = " / ".join(filter(None, (gauge.found, gauge.bound))) if gauge else ""
         return f"**{text}**" if gauge and gauge.is_over else text
 
-    columns = [*outline.MEASURES.values(), "error"]
+    columns = outline.columns(measured)
     rows = ([span(id), span(case), *(cell(gauges.get(name)) for name in columns)] for id, case, gauges in measured)
     return table(("claim", "case", *columns), rows)
 

@@ -10,7 +10,7 @@ from besovcheck.printable import printable
 from besovcheck.report import Report, Result, Verdict, plain, revived
 from besovcheck_reference.exact import exact, rounded
 
-MEASURES = {"depth": "L", "width": "W", "nonzeros": "S", "magnitude": "B"}
+MEASURES = {"depth": "depth L", "width": "width W", "nonzeros": "nonzeros S", "magnitude": "magnitude B"}
 _HEADLINES = {0: "Nothing refuted", 1: "Failed", 2: "Nothing was checked", 3: "Undecided"}
 _KINDS = ("Lemma", "Proposition", "Theorem", "Appendix")
 _STATEMENT = re.compile(rf"({'|'.join(_KINDS)})s? ([0-9]{{1,3}}|[A-Z])\b")
@@ -29,7 +29,7 @@ class Measurement(NamedTuple):
     id: str
     case: str
     gauges: dict[str, Gauge]
-    """By column: L, W, S, B and error."""
+    """By the title of their column."""
 
 
 def headline(report: Report) -> str:
@@ -83,14 +83,31 @@ def bracket(lower: Any, upper: Any) -> str:
 
 
 def by_statement(report: Report) -> dict[str, list[Result]]:
-    """The results under the first statement of the paper that their source names."""
+    """The results under the first statement of the paper that their source names, or else under their family.
+
+    Properties of functions that the implementation does not define are left out.
+    """
     groups: dict[tuple[int, str, str], list[Result]] = {}
     for result in report.results:
-        source = str(result.details.get("source", "Results"))
-        named = _STATEMENT.search(source)
-        key = (_KINDS.index(named[1]), named[2].zfill(3), f"{named[1]} {named[2]}") if named else (9, "", source)
+        if "missing" in result.details and not result.failed:
+            continue
+        if named := _STATEMENT.search(result.details.get("source", "")):
+            key = _KINDS.index(named[1]), named[2].zfill(3), f"{named[1]} {named[2]}"
+        else:
+            family = result.id.partition(".")[0] if "." in result.id else "claims"
+            key = len(_KINDS), "", family.replace("_", " ").capitalize()
         groups.setdefault(key, []).append(result)
     return {key[2]: groups[key] for key in sorted(groups)}
+
+
+def undefined(report: Report) -> list[str]:
+    """The functions for want of which properties were skipped."""
+    return list(dict.fromkeys(name for result in report.results for name in result.details.get("missing", ())))
+
+
+def columns(measured: Iterable[Measurement]) -> list[str]:
+    filled = {name for measurement in measured for name in measurement.gauges}
+    return [name for name in (*MEASURES.values(), "sup error") if name in filled]
 
 
 def changes(report: Report) -> list[dict[str, str]]:
@@ -104,7 +121,7 @@ def measurements(report: Report) -> Iterator[Measurement]:
         # A result of `certify` is about one network, and holds its size directly.
         for entry in plain(result.details.get("measurements", [result.details] * ("size" in result.details))):
             if gauges := dict(_gauges(entry)):
-                yield Measurement(result.id, _case(entry.get("case") or {}), gauges)
+                yield Measurement(result.id, _case(entry.get("case") or {}) or "the network", gauges)
 
 
 def lines(text: str) -> str:
@@ -121,12 +138,15 @@ def _case(case: Mapping[str, Any]) -> str:
 
 def _gauges(entry: Mapping[str, Any]) -> Iterator[tuple[str, Gauge]]:
     size, bound = entry.get("size"), entry.get("bound") or {}
-    for name, letter in MEASURES.items() if size else ():
+    for name, title in MEASURES.items() if size else ():
         found = exact(entry["size"][name])
-        yield letter, _gauge(str(found) if name != "magnitude" else rounded(found), found, bound.get(name), 12)
+        yield title, _gauge(str(found) if name != "magnitude" else rounded(found), found, bound.get(name), 12)
     # A claim of exact zeros has no error to gauge.
     if entry.get("lower") is not None and exact(entry.get("eps") or 0):
-        yield "error", _gauge(bracket(entry["lower"], entry.get("upper")), exact(entry["lower"]), entry["eps"], 4)
+        yield (
+            "sup error",
+            _gauge(bracket(entry["lower"], entry.get("upper")), exact(entry["lower"]), entry["eps"], 4),
+        )
 
 
 def _gauge(text: str, found: Any, bound: Any, digits: int) -> Gauge:

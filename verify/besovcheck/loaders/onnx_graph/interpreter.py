@@ -22,6 +22,7 @@ class Interpreter:
         self._nodes, needed = _needed_nodes(graph)
         for node in self._nodes:
             _require_known(node, opset)
+        self.reads_shapes = any(node.op_type in ("Shape", "Size") for node in self._nodes)
         stored: dict[str, Any] = {tensor.name: tensor for tensor in graph.initializer}
         stored |= {tensor.values.name: tensor for tensor in graph.sparse_initializer}
         if len(stored) < len(graph.initializer) + len(graph.sparse_initializer):
@@ -65,7 +66,7 @@ class Interpreter:
             elif array.dtype.kind in "biu" or node.op_type.startswith("Constant"):
                 kind = helper.np_dtype_to_tensor_dtype(array.dtype)
             else:
-                kind = types[0]
+                kind = types[1 if node.op_type == "Where" else 0]
             if array.dtype == object and kind not in FLOAT_TYPES:
                 raise InputError("it is supported only for floats")
             self._types[name] = kind

@@ -78,6 +78,9 @@ def _with_open_batch(graph: Interpreter, shapes: list[Sides]) -> Network:
         network = lower(graph, inputs(2))
     except ShapeError:
         network = _noted(lower(graph, inputs(1)), "The graph takes no batch, so its open side was read as 1.")
+    else:
+        if graph.reads_shapes and lower(graph, inputs(3)) != network:
+            raise InputError("an output depends on the size of the batch, so it is no function of one point")
     if any(sides.count(None) > 1 for sides in shapes):
         return _noted(network, "Open sides of the input other than the batch were read as 1.")
     return network

@@ -203,6 +203,35 @@ def _constant(node: Node) -> Tensor:
     return np.asarray(value, np.float32 if "float" in name else None)
 
 
+def _equal(node: Node) -> Tensor:
+    if object in (node[0].dtype, node[1].dtype):
+        raise InputError("it compares computed values, which is not piecewise linear")
+    tensors.require_entries(np.broadcast_shapes(node[0].shape, node[1].shape))
+    return np.asarray(node[0] == node[1])
+
+
+def _where(node: Node) -> Tensor:
+    tensors.require_entries(np.broadcast_shapes(*(node[place].shape for place in range(3))))
+    if node[0].dtype != bool:
+        raise InputError("its condition is not a constant tensor of booleans")
+    return np.where(node[0], node[1], node[2])
+
+
+def _pad(node: Node) -> Tensor:
+    value, pads = node[0], node.integers(1, "pads")
+    if node.attributes.get("mode", b"constant") != b"constant" or min(pads, default=0) < 0:
+        raise InputError("only padding with a constant can be read")
+    axes = node.integers(3) or range(value.ndim)
+    before, shape = [0] * value.ndim, list(value.shape)
+    for axis, first, last in zip(axes, pads[: len(axes)], pads[len(axes) :], strict=True):
+        before[axis], shape[axis] = first, first + value.shape[axis] + last
+    _require_room(value, tuple(shape))
+    fill = np.float32(node.number("value", 0)) if node.optional(2) is None else node[2]
+    padded = np.full(shape, fill.item(), value.dtype)
+    padded[tuple(slice(start, start + side) for start, side in zip(before, value.shape, strict=True))] = value
+    return padded
+
+
 def _hard_sigmoid(node: Node) -> Tensor:
     line = tensors.add(tensors.multiply(node[0], node.number("alpha", 0.2)), node.number("beta", 0.5))
     return tensors.clip(line, 0, 1)
@@ -224,6 +253,7 @@ OPERATORS: dict[str, Callable[[Node], Tensor | list[Tensor]]] = {
     ),
     "Div": _arithmetic(tensors.divide, _truncated_quotient),
     "Dropout": _dropout,
+    "Equal": _equal,
     "Expand": lambda node: _expand(node[0], node.integers(1)),
     "Flatten": _flatten,
     "Gather": _gather,
@@ -238,6 +268,7 @@ OPERATORS: dict[str, Callable[[Node], Tensor | list[Tensor]]] = {
     "Mul": _arithmetic(tensors.multiply, np.multiply),
     "Neg": lambda node: tensors.multiply(node[0], -1) if node[0].dtype == object else -node[0],
     "PRelu": lambda node: tensors.leaky_relu(node[0], np.broadcast_to(node[1], node[0].shape)),
+    "Pad": _pad,
     "Pow": lambda node: tensors.power(node[0], node[1]),
     "ReduceL1": _reduce("sum", tensors.absolute),
     "ReduceMax": _reduce("max"),
@@ -258,4 +289,5 @@ OPERATORS: dict[str, Callable[[Node], Tensor | list[Tensor]]] = {
     "Tile": _tile,
     "Transpose": lambda node: node[0].transpose(node.attributes.get("perm")),
     "Unsqueeze": lambda node: np.expand_dims(node[0], node.integers(1, "axes")),
+    "Where": _where,
 }

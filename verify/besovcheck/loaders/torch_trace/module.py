@@ -3,7 +3,7 @@
 import itertools
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -32,8 +32,9 @@ def read_module(module: torch.nn.Module, inputs: int | tuple[int, ...] | None) -
     floats = [weight for weight in weights if weight.is_floating_point()]
     dtypes = list(dict.fromkeys(weight.dtype for weight in floats)) or [torch.float64, torch.float32]
     device = floats[0].device if floats else torch.device("cpu")
+    matrices = [weight.shape for weight in floats if weight.ndim == 2 and weight.numel()]
     failures = []
-    for shape, dtype in itertools.product(_candidates(floats, inputs), dtypes):
+    for shape, dtype in itertools.product(_candidates(matrices, inputs), dtypes):
         run = partial(_run, module, dtype, device)
         try:
             network = lower(partial(run, math.nan), [shape])
@@ -42,30 +43,34 @@ def read_module(module: torch.nn.Module, inputs: int | tuple[int, ...] | None) -
             continue
         except MixedRowsError as error:
             raise InputError(f"{error}; if its first axis is no batch, {_HINT}") from None
-        # A second run, on other values, exposes what no operator shows: Python's own state, or foreign kernels.
-        is_custom = any(not type(part).__module__.startswith("torch.nn.") for part in module.modules())
-        if is_custom and lower(partial(run, 0.375), [shape]) != network:
-            raise InputError(
-                "two runs of forward give different networks, so it is no fixed function of its input"
-            )
-        if inputs is None and LOWERED in network.notes:
+        if any(not type(part).__module__.startswith("torch.nn.") for part in module.modules()):
+            _require_repeatable(network, run, shape)
+        if (
+            inputs is None
+            and LOWERED in network.notes
+            and network.inputs not in [shape[1] for shape in matrices[:1]]
+        ):
             note = f"The module does not state its number of inputs; it was read with {network.inputs}."
             return replace(network, notes=(*network.notes, note))
         return network
     raise InputError(f"forward takes none of the inputs tried: {failures[0]}; {_HINT}")
 
 
-def _candidates(weights: list[torch.Tensor], inputs: int | tuple[int, ...] | None) -> Iterator[Input]:
+def _require_repeatable(network: Network, run: Callable[..., list[Tensor]], given: Input) -> None:
+    """Other values and another batch size expose what no operator shows: Python state, or foreign kernels."""
+    if given.batch_axis is not None:
+        given = Input((given.shape[0] + 1, *given.shape[1:]), 0)
+    if lower(partial(run, 0.375), [given]) != network:
+        raise InputError("two runs of forward give different networks, so it is no fixed function of one point")
+
+
+def _candidates(matrices: list[torch.Size], inputs: int | tuple[int, ...] | None) -> Iterator[Input]:
     if isinstance(inputs, tuple):
         yield Input(tuple(require_integer("a side of inputs", side, 1) for side in inputs))
         return
     if inputs is None:
-        matrices = [weight.shape for weight in weights if weight.ndim == 2 and weight.numel()]
-        counts = [
-            *(shape[1] for shape in matrices[:1]),
-            *range(1, MAX_GUESSED_INPUTS + 1),
-            *itertools.chain(*matrices),
-        ]
+        first = [shape[1] for shape in matrices[:1]]
+        counts = [*first, *range(1, MAX_GUESSED_INPUTS + 1), *itertools.chain(*matrices)]
     else:
         counts = [require_integer("inputs", inputs, 1)]
     for count in dict.fromkeys(counts):

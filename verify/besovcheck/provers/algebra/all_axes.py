@@ -135,7 +135,7 @@ class AllAxes(Modeller[Sum]):
             large = sorted(large, key=lambda term: -reach(spans[term]))[:_MOST_TERMS]
         kept = {term: terms[term] for term in large}
         rest = Sum({term: weight for term, weight in terms.items() if term not in kept})
-        return Sum(kept, polynomial.degree), self.ring_span(rest)
+        return Sum(kept), self.ring_span(rest)
 
 
 def _first_value(function: Piecewise, side: Interval) -> fmpq:

@@ -14,7 +14,6 @@ from besovcheck.provers.algebra.piecewise import Piecewise
 
 Ring = TypeVar("Ring", Piecewise, Sum)
 _RIPPLE = ZERO, fmpq(1, 4)
-_MOST_DEGREE = 1000
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -82,8 +81,6 @@ class Modeller(ABC, Generic[Ring]):
         return shortened(plus(self.ring_span(model.ideal), self.noise_span(model)))
 
     def product(self, first: Model[Ring], second: Model[Ring]) -> Model[Ring]:
-        if first.ideal.degree + second.ideal.degree > _MOST_DEGREE:
-            raise OverflowError("the degree is too high")
         total = Model(first.ideal * second.ideal)
         for one, other in ((first, second), (second, first)):
             self._store.budget.spend((2 + len(other.ideal)) * sum(map(len, one.noise.values()), len(one.ideal)))

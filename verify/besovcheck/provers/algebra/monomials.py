@@ -1,21 +1,25 @@
 """Sparse polynomials of several variables, with exact coefficients."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from flint import fmpq
 
 from besovcheck.provers.algebra.intervals import UNIT, ZERO, Interval, plus, power, stretched, times
+from besovcheck.provers.algebra.piecewise import MOST_DEGREE
 
-POWER_BITS = 12
-"""A monomial is an integer with this many bits for the power of each variable, so that products are sums."""
+POWER_BITS = MOST_DEGREE.bit_length()
+"""A monomial is an integer with this many bits for the power of each variable, so that products are sums.
+
+The highest bit stays clear, so no sum spills into the next variable.
+"""
 _POWER_MASK = (1 << POWER_BITS) - 1
 
 
 @dataclass(frozen=True, slots=True)
 class Sum:
     terms: dict[int, fmpq]
-    degree: int = 0
-    """At least the highest power of any one variable."""
 
     @classmethod
     def of(cls, value: fmpq) -> "Sum":
@@ -23,8 +27,9 @@ class Sum:
 
     @classmethod
     def in_one(cls, variable: int, coefficients: list[fmpq]) -> "Sum":
-        terms = {power << POWER_BITS * variable: weight for power, weight in enumerate(coefficients) if weight}
-        return cls(terms, len(coefficients) - 1)._checked()
+        if len(coefficients) > MOST_DEGREE:
+            raise OverflowError("the degree is too high")
+        return cls({power << POWER_BITS * variable: weight for power, weight in enumerate(coefficients) if weight})
 
     @staticmethod
     def holds(monomial: int, variable: int) -> bool:
@@ -40,23 +45,21 @@ class Sum:
                 terms[monomial] = summed
             else:
                 del terms[monomial]
-        return Sum(terms, max(self.degree, other.degree))
+        return Sum(terms)
 
     def __mul__(self, other: "Sum") -> "Sum":
         terms: dict[int, fmpq] = {}
         for first, weight in self.terms.items():
             for second, factor in other.terms.items():
                 terms[first + second] = terms.get(first + second, ZERO) + weight * factor
-        kept = {monomial: weight for monomial, weight in terms.items() if weight}
-        return Sum(kept, self.degree + other.degree)._checked()
+        powers = reduce(or_, terms, 0)
+        ones = (1 << POWER_BITS * (powers.bit_length() // POWER_BITS + 1)) // _POWER_MASK
+        if powers & ones * MOST_DEGREE:
+            raise OverflowError("the degree is too high")
+        return Sum({monomial: weight for monomial, weight in terms.items() if weight})
 
     def scaled(self, factor: fmpq) -> "Sum":
-        return Sum({monomial: weight * factor for monomial, weight in self.terms.items()}, self.degree)
-
-    def _checked(self) -> "Sum":
-        if self.degree > _POWER_MASK:
-            raise OverflowError("a power would spill into the next variable's bits")
-        return self
+        return Sum({monomial: weight * factor for monomial, weight in self.terms.items()})
 
 
 class Variables:

@@ -19,6 +19,8 @@ from besovcheck.provers.algebra.intervals import (
     width,
 )
 
+MOST_DEGREE = 256
+"""A power of two that every degree stays below."""
 _HALVINGS = 4
 """How often a piece is halved to tighten its Bernstein bound."""
 
@@ -72,6 +74,8 @@ class Piecewise:
         return self._combined(other, fmpq_poly.__sub__)
 
     def __mul__(self, other: "Piecewise") -> "Piecewise":
+        if self.degree + other.degree >= MOST_DEGREE:
+            raise OverflowError("the degree is too high")
         return self._combined(other, fmpq_poly.__mul__)
 
     def scaled(self, factor: fmpq) -> "Piecewise":

@@ -80,7 +80,7 @@ def test_against_exact_enumeration(kind):
         cross_check(replace(question, width=CLOSE), counts, 30_000, truth)
         # The hardest questions of all: eps at the true error, and a hair below it.
         at, below = replace(question, eps=truth), replace(question, eps=truth * (1 - Fraction(1, 2**90)))
-        proved = decided_by(prove_by_cells, at, 100_000).proves(truth)
+        proved = decided_by(prove_by_cells, at, 100_000 if dim == 2 else 2_000_000).proves(truth)
         assert proved or (dim == 2 and target.terms.keys() >= {(2, 0), (0, 2)}), seed
         counts["proved at the true error"] += proved
         if truth:

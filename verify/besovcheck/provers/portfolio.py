@@ -1,5 +1,6 @@
 """Choosing among the deciders: they take turns, by steps spent, until one of them answers."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +21,7 @@ from besovcheck_reference.exact import nearest_float
 Watcher = Callable[[Bracket], None]
 """Told of the best bounds so far, many times a second."""
 
-_ALGEBRA_STEPS_PER_UNIT = 200
+_ALGEBRA_STEPS_PER_UNIT = 100
 _CLOSE = Fraction(1, 100)
 _SPARE_STEPS = 300_000
 _DENSE = 12
@@ -36,6 +37,8 @@ class _Lane:
     """The lane with the lowest turn goes next."""
     pace: float = 1
     """Steps that it gets for each step of turn."""
+    steps: float = math.inf
+    """The most that it may still spend."""
     seconds: float = 0
 
 
@@ -60,7 +63,8 @@ def sharpened(question: Question, best: Bracket, budget: Budget) -> Bracket:
     if not close.is_answered_by(best):
         with spare.enforced(), np.errstate(all="ignore"):
             problem = Problem.of(close, spare)
-            deciders = [*[prove_by_cells] * _suits_cells(problem, best.lower, _SPARE_STEPS), sample_and_climb]
+            suits_cells = problem.dim <= 2 and _least_cost_of_cells(problem, best.lower) < _SPARE_STEPS / 4
+            deciders = [prove_by_cells, sample_and_climb] if suits_cells else [sample_and_climb]
             for found in chain.from_iterable(decider(problem, spare) for decider in deciders):
                 if close.is_answered_by(best := best.tightened(found)):
                     break
@@ -76,10 +80,11 @@ def _improved(problem: Problem, budget: Budget, best: Bracket) -> Iterator[Brack
     while lanes:
         lane = min(lanes, key=lambda lane: lane.turn)
         spent, started = budget.spent, time.monotonic()
-        if (found := next(lane.decider, None)) is None:
+        if lane.steps <= 0 or (found := next(lane.decider, None)) is None:
             lanes.remove(lane)
             continue
         lane.turn += (1 + budget.spent - spent) / lane.pace
+        lane.steps -= budget.spent - spent
         lane.seconds += time.monotonic() - started
         yield (best := best.tightened(found))
         if lane is cells and found.progress and lane.seconds > 0.3:
@@ -97,30 +102,34 @@ def _improved(problem: Problem, budget: Budget, best: Bracket) -> Iterator[Brack
 
 def _lanes(problem: Problem, budget: Budget) -> list[_Lane]:
     """Whichever decider is likeliest to answer soonest starts first. The cells are always the first lane."""
-    layers = problem.network.layers
+    question, layers = problem.question, problem.network.layers
     units, weights = sum(layer.shape[0] for layer in layers), sum(len(layer.codes) for layer in layers)
     algebra_cost = _ALGEBRA_STEPS_PER_UNIT * max(units, weights / 4)
     is_trained, is_low = weights > _DENSE * units, problem.dim <= 2
-    is_asked_for_the_error = problem.question.width is not None and not problem.question.eps
-    if is_low and (
-        is_trained
-        or is_asked_for_the_error
-        or (problem.degree > 1 and _suits_cells(problem, problem.question.eps, 4 * algebra_cost))
-    ):
-        cells, algebra, searching, boxes = 0.0, 2 * algebra_cost, algebra_cost / 2, 2 * algebra_cost
+    cells_cost = _least_cost_of_cells(problem, question.eps) if question.eps else 0
+    if is_low and (is_trained or (problem.degree > 1 and cells_cost < algebra_cost)):
+        cells, algebra, searching, boxes = 0.0, 2 * algebra_cost, algebra_cost, 2 * algebra_cost
     elif is_trained:
         cells, algebra, searching, boxes = 50_000, 4 * algebra_cost, 0, 0
     else:
-        cells, algebra, searching, boxes = algebra_cost / 4, 0, algebra_cost / 8, algebra_cost / 2
+        cells, algebra, searching, boxes = algebra_cost / 2, 0, algebra_cost / 4, algebra_cost
+    # On a true claim the search never ends the work, and the boxes seldom do. Neither may eat a budget of steps.
+    part = budget.steps / 4
+    is_hopeless = not is_trained and cells_cost > budget.steps
     return [
-        _Lane(prove_by_cells(problem, budget), cells, 2 if is_low else 0.5),
-        _Lane(prove_by_algebra(problem.question, budget), algebra, 0.5 if is_trained else 16),
-        _Lane(search(problem, budget), searching),
-        _Lane(prove_by_boxes(problem, budget), boxes, 0.25 if is_low and not is_trained else 1),
+        _Lane(prove_by_cells(problem, budget), cells, 2 if is_low else 0.5, 0 if is_hopeless else math.inf),
+        _Lane(prove_by_algebra(question, budget), algebra, 0.5 if is_trained else 16),
+        _Lane(search(problem, budget), searching, 1, part),
+        _Lane(
+            prove_by_boxes(problem, budget),
+            boxes,
+            0.25 if is_low and not is_trained else 1,
+            math.inf if is_trained else 0 if is_hopeless else part,
+        ),
     ]
 
 
-def _suits_cells(problem: Problem, error: Fraction, steps: float) -> bool:
+def _least_cost_of_cells(problem: Problem, error: Fraction) -> float:
     """A network needs about error^(−1/2) cells along each axis to follow a target that bends."""
     fewest = max(16 * nearest_float(error), 1e-100) ** (-min(problem.dim, 3) / 2) if problem.degree > 1 else 1
-    return problem.dim <= 2 and bool(fewest * len(problem.network.layers) < steps)
+    return float(fewest + 500) * len(problem.network.layers) / 4

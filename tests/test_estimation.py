@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from besovcheck import InputError, reference
+from besovcheck.engine import PROFILES, check
 from besovcheck.reference import AdaptiveSplines, KernelRidge, NadarayaWatson, SplineSieve, TrainedNetwork
+from besovcheck_properties.catalogue import catalogue
 from besovcheck_reference.approximation.schedule import Schedule
 from besovcheck_reference.approximation.setting import Setting
 from besovcheck_reference.estimation.atoms import combination
@@ -242,3 +244,52 @@ print([(result.id, str(result.verdict)) for result in results if result.verdict 
 """
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert output.strip() == "[('estimation.trained', 'skipped')]"
+
+
+class PlainFloats:
+    """The rates and estimators as a user would write them, which no property may take for wrong."""
+
+    def u(self, p, q):
+        return max((1 if p >= 2 else 0.5) - 1 / q, 0)
+
+    def besov_rate(self, d, s, p, q):
+        return 2 * s / (2 * s + d), 2
+
+    def besov_terms(self, n, d, s, p, q):
+        return int(n ** (d / (2 * s + d)))
+
+    def linear_rate(self, s, p, q):
+        v = 2 / min(p, 2) - 1
+        return (2 * s - v) / (2 * s + 1 - v), 0
+
+    def mixed_rate(self, d, s, p, q):
+        return 2 * s / (2 * s + 1), 2 * (d - 1) * (self.u(p, q) + s) / (2 * s + 1) + 2
+
+    def minimax_rate(self, d, s, p, q):
+        return 2 * s / (2 * s + 1), 2 * (d - 1) * max(s + 0.5 - 1 / q, 0) / (2 * s + 1)
+
+    def mixed_level(self, n, d, s, p, q):
+        logs = (2 * self.u(p, q) - 1) * (d - 1) * math.log2(math.log(n))
+        return max(1, math.ceil((math.log(n, 2) + logs) / (1 + 2 * s)))
+
+    def dimension_free_rate(self, s, p, q):
+        u, c = self.u(p, q), math.log2(math.e)
+        return (2 * s - 2 * u * c) / (2 * s + 1 + (1 - 2 * u) * c), 2
+
+    def dimension_free_level(self, n, s, p, q):
+        return math.ceil(math.log(n, 2) / (1 + 2 * s + (1 - 2 * self.u(p, q)) * math.log2(math.e)))
+
+    def kernel_ridge_fit(self, x, y, points):
+        weights = np.linalg.solve(np.exp(-((x - x.T) ** 2)) + 1e-6 * np.eye(len(x)), y)
+        return np.exp(-((points - x.T) ** 2)) @ weights
+
+    def adaptive_fit(self, x, y, points, bound):
+        from sklearn.tree import DecisionTreeRegressor
+
+        return DecisionTreeRegressor(max_depth=3).fit(x, y).predict(points).clip(-bound, bound)
+
+
+def test_plain_float_code_raises_no_false_alarm():
+    family = [prop for prop in catalogue() if prop.family == "estimation"]
+    verdicts = [check(prop, PlainFloats(), 0, PROFILES["ci"]).verdict for prop in family]
+    assert set(verdicts) == {"passed", "skipped"} and verdicts.count("passed") == 8

@@ -22,7 +22,8 @@ _HALF = Fraction(1, 2)
 _ROUNDINGS = 32
 _TOLERANCE = (
     f"An exponent is a formula of a few operations, and may be off by {_ROUNDINGS} roundings of its size or of 1. "
-    "An irrational one may be off by 2^−200 in exact arithmetic too."
+    "N and K pass through log n, and get that allowance in proportion to the bits of n. "
+    "An irrational exponent may be off by 2^−200 in exact arithmetic too."
 )
 
 

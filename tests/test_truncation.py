@@ -130,6 +130,7 @@ def test_the_estimate_sees_an_error_that_uniform_points_would_miss(r):
         ({"p": "1/2", "r": "1/2"}, r"s > d\(1/p − 1\)₊ .* above 1, or p above 1/2"),
         ({"terms": 5}, r"at least 2\(m\+1\)\^d = 6 terms, got 5"),
         ({"terms": 8, "dim": 2, "mixed": True}, r"at least \(m\+1\)\^d = 9 terms"),
+        ({"degree": 10, "dim": 2, "terms": 300}, "would swamp the function; take a lower degree"),
         ({"p": 0}, "p must be positive"),
         ({"smoothness": "inf"}, "smoothness is infinite"),
         ({"dim": 9, "terms": 10**8}, "GB, past the limit"),

@@ -9,10 +9,12 @@ from besovcheck_reference.splines.arithmetic import Array
 from besovcheck_reference.splines.expansion import Expansion
 from besovcheck_reference.splines.sampling import Function, sample
 
-SAMPLES = 2**17
+_MOST_SAMPLES, _FEWEST_SAMPLES = 2**17, 2**13
+_PRODUCTS = 2**28
+"""The work that sets the number of samples between those two."""
 
 
-def estimate_distance(f: Function, expansion: Expansion, r: Extended | int = 2, samples: int = SAMPLES) -> float:
+def estimate_distance(f: Function, expansion: Expansion, r: Extended | int = 2) -> float:
     """‖f − expansion‖_r by importance sampling, with a fixed seed. It is an estimate, and bounds nothing.
 
     Half of the points are uniform, and half lie under the terms, where an error too narrow for the first half is.
@@ -21,6 +23,8 @@ def estimate_distance(f: Function, expansion: Expansion, r: Extended | int = 2, 
     0.5
     """
     random, dim = np.random.default_rng(0), expansion.dim
+    work = max(len(expansion.levels), 1) * ((expansion.degree + 1) ** dim + 16)
+    samples = min(max(_PRODUCTS // work, _FEWEST_SAMPLES), _MOST_SAMPLES)
     # Each term is as likely as any other, with its own B-spline as the density.
     each = 0.5 / max(len(expansion), 1)
     groups = [random.random((samples // 2, dim))]

@@ -117,10 +117,10 @@ Band = Callable[[Integers], tuple[Integers, Array]]
 source holds b numbers."""
 
 
-def pull(
-    indices: Integers, shape: tuple[int, ...], bands: Sequence[Band | None], source: Callable[[Integers], Array]
-) -> Array:
-    """A tensor product of banded maps at some rows of indices, asking `source` once for just the rows needed."""
+def reach(
+    indices: Integers, shape: tuple[int, ...], bands: Sequence[Band | None]
+) -> tuple[Integers, list[tuple[Integers, Array]]]:
+    """The rows that some outputs of a tensor product of banded maps depend on, and each axis's way back."""
     passes = []
     for axis, band in enumerate(bands):
         if band is not None:
@@ -131,7 +131,15 @@ def pull(
             )
             indices = np.stack(np.unravel_index(keys, shape), axis=-1)
             passes.append((inverse.reshape(sources.shape), weights))
-    values = source(indices)
+    return indices, passes
+
+
+def pull(
+    indices: Integers, shape: tuple[int, ...], bands: Sequence[Band | None], source: Callable[[Integers], Array]
+) -> Array:
+    """A tensor product of banded maps at some rows of indices, asking `source` once for just the rows needed."""
+    needed, passes = reach(indices, shape, bands)
+    values = source(needed)
     for inverse, weights in reversed(passes):
         values = values.reshape(len(values), -1, weights.shape[2])
         values = reduce(np.add, (values[rows] @ weights[:, at, :, None] for at, rows in enumerate(inverse.T)))

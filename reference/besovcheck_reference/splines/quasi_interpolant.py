@@ -14,7 +14,7 @@ from besovcheck_reference.errors import InputError, require_integer
 from besovcheck_reference.exact import exact_array, to_fmpq
 from besovcheck_reference.splines.arithmetic import Array, Integers, Kind, as_kind
 from besovcheck_reference.splines.cardinal import piece_polynomials
-from besovcheck_reference.splines.levels import Band, level_shape, pull
+from besovcheck_reference.splines.levels import Band, level_shape, pull, reach
 from besovcheck_reference.splines.sampling import Function, require_samples, sample
 
 MAX_NODES = 24
@@ -50,6 +50,12 @@ class QuasiInterpolant:
     def samples(self, levels: Sequence[int]) -> int:
         """How many values of the function a whole level takes."""
         return math.prod(self._nodes << level for level in levels)
+
+    def samples_at(self, levels: Sequence[int], indices: Integers) -> int:
+        """How many values of the function `at` takes."""
+        shape = level_shape(tuple(levels), self.dim, self.degree)
+        cells, _ = reach(indices, shape, [self._band(level) for level in levels])
+        return len(cells) * int(self._nodes**self.dim)
 
     def whole(self, levels: Sequence[int]) -> Array:
         """Every coefficient of P_k f."""

@@ -132,6 +132,7 @@ def test_a_piece_is_bounded_whatever_its_degree():
         low, high = Piecewise([], [polynomial]).span((fmpq(-1), fmpq(4, 3)))
         values = [polynomial(fmpq(step, 300)) for step in range(-300, 401)]
         assert low <= min(values) <= max(values) <= high
+        assert Piecewise([], [polynomial]).span((fmpq(2), fmpq(2))) == (polynomial(2), polynomial(2))
         assert high - low <= (max(values) - min(values)) * fmpq(21, 20)
 
 

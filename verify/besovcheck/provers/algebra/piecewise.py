@@ -153,6 +153,8 @@ def _hull(low: End, high: End, polynomial: fmpq_poly) -> list[End]:
         return [low * polynomial[1] + polynomial[0], high * polynomial[1] + polynomial[0]]
     if not is_bounded((low, high)):
         return list(EVERYTHING)
+    if low == high:
+        return [polynomial(low)]
     if degree == 2:
         vertex = polynomial[1] / (-2 * polynomial[2])
         return [polynomial(x) for x in ((low, vertex, high) if low < vertex < high else (low, high))]

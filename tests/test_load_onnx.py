@@ -200,6 +200,14 @@ def test_initializers_listed_as_inputs_are_weights(load):
     assert load(model_of("y = Gemm<transB=1>(x, W, b)", "float[4,3] W, float[N,3] x, float[4] b")).inputs == 3
 
 
+def test_local_functions_are_inlined(load):
+    model = model_of("y = local.Twice(x)", "float[N,1] x")
+    model.opset_import.append(onnx.helper.make_opsetid("local", 1))
+    text = '<domain: "local", opset_import: ["": 18]> Twice (a) => (b) { b = Add(a, a) }'
+    model.functions.append(onnx.parser.parse_function(text))
+    assert load(model)(3) == 6
+
+
 def test_sparse_initializer(load):
     model = model_of("y = MatMul(x, S)")
     values, places = map(onnx.numpy_helper.from_array, (np.float32([2, 5]), np.int64([1, 4])), "SP")
@@ -210,6 +218,7 @@ def test_sparse_initializer(load):
 def test_fixed_batch_is_told_from_inputs_that_mix(load):
     assert load(model_of("y = MatMul(x, U)", "float[5,3] x")) == load(model_of("y = MatMul(x, U)"))
     assert load(model_of("y = MatMul(U, x)", "float[3,3] x")).inputs == 9
+    assert load(model_of("y = Mul(x, U)", "float[3,1] x", U=np.float32([[1], [2], [1]]))).inputs == 3
     assert load(model_of("y = Add(x, U)", "float[3,3] x")).inputs == 9
 
 

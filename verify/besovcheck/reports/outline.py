@@ -11,7 +11,7 @@ from besovcheck.report import Report, Result, Verdict, plain, revived
 from besovcheck_reference.exact import exact, rounded
 
 MEASURES = {"depth": "depth L", "width": "width W", "nonzeros": "nonzeros S", "magnitude": "magnitude B"}
-_HEADLINES = {0: "Nothing refuted", 1: "Failed", 2: "Nothing was checked", 3: "Undecided"}
+_HEADLINES = {0: "No failures", 1: "Failed", 2: "Nothing was checked", 3: "Undecided"}
 _KINDS = ("Lemma", "Proposition", "Theorem", "Appendix")
 _STATEMENT = re.compile(rf"({'|'.join(_KINDS)})s? ([0-9]{{1,3}}|[A-Z])\b")
 

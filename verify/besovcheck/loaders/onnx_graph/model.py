@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import onnx
@@ -14,6 +15,7 @@ from besovcheck_reference.errors import InputError
 from besovcheck_reference.networks.network import Network
 
 MIN_OPSET = 7  # before it, broadcasting followed other rules
+_ROWS_COMPARED = 8
 
 Sides = list[int | None]
 
@@ -92,8 +94,9 @@ def _fixed(graph: Interpreter, shapes: list[Sides]) -> Network:
     rows, *others = {shape[0] if len(shape) > 1 else 1 for shape in sizes}
     if rows > 1 and not others:
         with suppress(ShapeError, MixedRowsError):
-            first, last = (lower(graph, [Input(shape, 0) for shape in sizes], row) for row in (0, rows - 1))
-            if first == last:
+            read_row = partial(lower, graph, [Input(shape, 0) for shape in sizes])
+            first, compared = read_row(0), range(1, rows) if rows <= _ROWS_COMPARED else [rows - 1]
+            if all(read_row(row) == first for row in compared):
                 return _noted(first, f"The first axis was read as a batch of {rows}; this is its first row.")
     return lower(graph, [Input(shape) for shape in sizes])
 

@@ -43,7 +43,7 @@ def read_module(module: torch.nn.Module, inputs: int | tuple[int, ...] | None) -
             continue
         except MixedRowsError as error:
             raise InputError(f"{error}; if its first axis is no batch, {_HINT}") from None
-        if any(not type(part).__module__.startswith("torch.nn.") for part in module.modules()):
+        if any(map(_runs_own_code, module.modules())):
             _require_repeatable(network, run, shape)
         if (
             inputs is None
@@ -54,6 +54,11 @@ def read_module(module: torch.nn.Module, inputs: int | tuple[int, ...] | None) -
             return replace(network, notes=(*network.notes, note))
         return network
     raise InputError(f"forward takes none of the inputs tried: {failures[0]}; {_HINT}")
+
+
+def _runs_own_code(part: torch.nn.Module) -> bool:
+    is_altered = "forward" in vars(part) or bool(part._forward_hooks or part._forward_pre_hooks)
+    return is_altered or not type(part).__module__.startswith("torch.nn.")
 
 
 def _require_repeatable(network: Network, run: Callable[..., list[Tensor]], given: Input) -> None:

@@ -61,7 +61,7 @@ def _rounding_error(
         raise PastDtypeError
     roundings = (terms + 8) / min(p, 1) + (levels + 8) / min(q, 1) + 8 * octaves
     # A norm is irrational, so a function of exact numbers rounds it too.
-    return math.ceil(roundings) * (takes.roundoff or Fraction(1, 2**53))
+    return (takes.roundoff or Fraction(1, 2**53)) * int(roundings + 1)
 
 
 def _octaves(level: Level, array: ExactArray, s: Fraction, p: Extended) -> float:

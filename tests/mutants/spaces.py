@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 
+from besovcheck import reference
 from plain_norms import lp, norm_with
 
 
@@ -29,7 +30,62 @@ def exponent_halved_up_to_one(values, p):
     return lp(values, p / 2 if p <= 1 else p)
 
 
+def scaled(function, factor):
+    """The reference's enclosure, times a factor that depends on the arguments after the coefficients."""
+    return lambda m, coefficients, *rest: np.multiply(function(m, coefficients, *rest), factor(m, *rest))
+
+
+def lp_norm_at_midpoints(m, coefficients, p):
+    value = reference.Sampled(reference.Expansion.from_arrays(m, coefficients), 1, 256).lp_norm(p).value
+    return value * (1 - 1e-9), value * (1 + 1e-9)
+
+
+def lp_norm_over_cells_of_length_one(m, coefficients, p):
+    cells = 2 ** max(int(np.sum(level)) for level in coefficients)
+    return np.multiply(reference.spline_lp_norm(m, coefficients, p), cells ** (1 / p))
+
+
+def derivative_of_an_order_too_high(m, coefficients, order, p):
+    return reference.spline_derivative_norm(m, coefficients, min(order + 1, m), p)
+
+
+def modulus_with_steps_of_a_whole_cell(m, coefficients, order, t, p):
+    cells = 2 ** max(coefficients)
+    return reference.spline_modulus(m, coefficients, order, math.ceil(t * cells) / cells, p)
+
+
+def seminorm_with_its_weight_twice(m, coefficients, s, p, q):
+    return np.multiply(reference.spline_besov_seminorm(m, coefficients, s, p, q), 2 ** (max(coefficients) * s))
+
+
 MUTANTS = [
+    ("embedding.lp_value", {"spline_lp_norm": lp_norm_at_midpoints}),
+    (
+        "embedding.derivative_value",
+        {"spline_derivative_norm": scaled(reference.spline_derivative_norm, lambda *_: 1.001)},
+    ),
+    (
+        "embedding.modulus_value",
+        {"spline_modulus": lambda m, c, r, t, p: reference.spline_modulus(m, c, r, t / r, p)},
+    ),
+    (
+        "embedding.besov_value",
+        {
+            "spline_besov_seminorm": scaled(
+                reference.spline_besov_seminorm, lambda m, s, p, q: math.log(2) ** (-1 / q)
+            )
+        },
+    ),
+    ("embedding.level_norm", {"spline_lp_norm": scaled(reference.spline_lp_norm, lambda *_: 1 + 1e-4)}),
+    ("embedding.lebesgue", {"spline_lp_norm": lp_norm_over_cells_of_length_one}),
+    ("embedding.sobolev", {"spline_derivative_norm": derivative_of_an_order_too_high}),
+    ("embedding.modulus", {"spline_modulus": scaled(reference.spline_modulus, lambda m, r, t, p: r)}),
+    ("embedding.bernstein", {"spline_modulus": modulus_with_steps_of_a_whole_cell}),
+    ("embedding.holder", {"spline_holder_seminorm": scaled(reference.spline_holder_seminorm, lambda m, s: 2**s)}),
+    ("embedding.equivalence", {"spline_besov_seminorm": seminorm_with_its_weight_twice}),
+    ("erratum.x7", {"spline_besov_norm": lambda m, c, s, p, q: reference.spline_besov_norm(m, c, s, 1, q)}),
+]
+MUTANTS += [
     (id, {"sequence_norm": norm_with(**change)})
     for id, change in [
         ("embedding.norm", {"inner": in_single_precision}),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from flint import arb, ctx
 from besovcheck_properties.claims import Claim
 from besovcheck_properties.implementation import Implementation
 from besovcheck_properties.measured_norms import FUNCTION, TOLERANCE, Measured, PastDtypeError, compare, measure
-from besovcheck_properties.oracles.sequence_norms import norm, weights
+from besovcheck_properties.oracles.sequence_norms import norm, power, weights
 from besovcheck_properties.property import Body, Pinned, Property, Strategy, states
 from besovcheck_properties.strategies import embeddings
 from besovcheck_properties.strategies.coefficients import Sizes, Sketch, arrays, at_least
@@ -40,10 +40,6 @@ def _states(id: str, source: str, given: Strategy, pinned: Pinned | None = None)
 
 def _inverse(p: Extended) -> Fraction:
     return Fraction(1 / p)
-
-
-def _power(base: Fraction | int, exponent: Fraction) -> Callable[[], arb]:
-    return lambda: arb(to_fmpq(base)) ** to_fmpq(exponent)
 
 
 def _is_mixed(alpha: Sketch) -> bool:
@@ -123,7 +119,7 @@ def smaller_p(
 ) -> Iterator[Claim]:
     """For r ≤ p, ‖α‖_{s,r,q} ≤ (m+1)^{d(1/r−1/p)} ‖α‖_{s,p,q}, with equality for a constant at level 0."""
     left, right = (measure(implementation, arrays(dim, degree, alpha), s, inner, q) for inner in (r, p))
-    yield compare(left, right, _power(degree + 1, dim * (_inverse(r) - _inverse(p))), equal=sharp)
+    yield compare(left, right, partial(power, degree + 1, dim * (_inverse(r) - _inverse(p))), equal=sharp)
 
 
 @_states("embedding.smaller_s", "I4", embeddings.smaller_s, embeddings.regimes_of_s)
@@ -141,7 +137,7 @@ def smaller_s(
     coefficients, axes = arrays(dim, degree, alpha), dim if _is_mixed(alpha) else 1
 
     def constant() -> arb:
-        return arb(1) if isinstance(q, float) else (1 - _power(2, (t - s) * q)()) ** to_fmpq(-axes / q)
+        return arb(1) if isinstance(q, float) else (1 - power(2, (t - s) * q)) ** to_fmpq(-axes / q)
 
     left = measure(implementation, coefficients, t, p, q)
     yield compare(left, measure(implementation, coefficients, s, p, math.inf), constant)
@@ -164,7 +160,7 @@ def coefficient(
     for level, array in coefficients.items():
         weight, cells = weights(level, dim)
         largest = Measured(f"the largest coefficient of level {level}", np.abs(array).max())
-        yield compare(largest, whole, _power(2, cells * _inverse(p) - s * weight), equal=sharp)
+        yield compare(largest, whole, partial(power, 2, cells * _inverse(p) - s * weight), equal=sharp)
 
 
 @_states("embedding.triangle", "I6", embeddings.pairs, embeddings.regimes_of_pairs)
@@ -195,7 +191,7 @@ def triangle(
     sigma = Fraction(min(1, p, q))
     right = _known(
         "(‖α‖^σ + ‖β‖^σ)^{1/σ}",
-        lambda: sum((_power(part.value, sigma)() for part in (a, b) if part.value), arb(0)) ** to_fmpq(1 / sigma),
+        lambda: sum((power(part.value, sigma) for part in (a, b) if part.value), arb(0)) ** to_fmpq(1 / sigma),
         max(a.error, b.error) + takes.roundoff,
     )
     yield compare(whole, right, equal=sharp)
@@ -219,7 +215,7 @@ def tail(
     rest.flat[np.argsort(-np.abs(whole), axis=None)[:dropped]] = Fraction(0)
     left = measure(implementation, {level: rest}, Fraction(1), r, math.inf, "a′")
     right = measure(implementation, {level: whole}, Fraction(1), p, math.inf, "a")
-    yield compare(left, right, _power(dropped + 1, _inverse(r) - _inverse(p)), equal=sharp)
+    yield compare(left, right, partial(power, dropped + 1, _inverse(r) - _inverse(p)), equal=sharp)
 
 
 @_states("embedding.tensor", "I13, the tensor product model", embeddings.factors)

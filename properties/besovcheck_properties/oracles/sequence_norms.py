@@ -10,12 +10,16 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx
 
-from besovcheck_reference.exact import Extended
+from besovcheck_reference.exact import Extended, to_fmpq
 
 
 def weights(level: int | tuple[int, ...], dim: int) -> tuple[int, int]:
     """(w, n): a level weighs 2^{sw − n/p}."""
     return (sum(level), sum(level)) if isinstance(level, tuple) else (level, level * dim)
+
+
+def power(base: Fraction | int, exponent: Fraction) -> arb:
+    return arb(to_fmpq(base)) ** to_fmpq(exponent)
 
 
 def norm(coefficients: Mapping[Any, Any], s: Fraction, p: Extended, q: Extended) -> arb:

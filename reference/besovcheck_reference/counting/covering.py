@@ -68,7 +68,9 @@ def covering_bound(depth: int, width: int, nonzeros: int, magnitude: Any, radius
 
 @takes("exact")
 def log_covering_bound(depth: int, width: int, nonzeros: int, magnitude: Any, radius: Any) -> float:
-    """The natural logarithm of `covering_bound`, rounded up, for classes of any size.
+    """An upper bound on the natural logarithm of the covering number of Φ(L,W,S,B) at the radius t.
+
+    It is the logarithm of `covering_bound`, rounded up, for classes of any size.
 
     >>> round(math.exp(log_covering_bound(1, 1, 1, 5, 1)))
     20

@@ -12,7 +12,7 @@ MAX_COORDINATES = 2**27
 
 
 def sparse_grid_points(dim: int, level: int, family: Family = "midpoint") -> NDArray[np.float64]:
-    """The points of [0,1]^d whose coordinates' levels add up to at most `level`, as an array (n, d).
+    """The points whose coordinates' levels add up to at most `level`, as an array (n, d). Yours may be (d, n).
 
     >>> [[len(sparse_grid_points(2, level, family)) for level in range(4)] for family in get_args(Family)]
     [[1, 5, 13, 29], [1, 5, 17, 49], [4, 8, 17, 37], [4, 9, 21, 49]]

@@ -36,8 +36,9 @@ def level_weights(level: Level, dim: int) -> tuple[int, int]:
 
 
 def sequence_norm(coefficients: Coefficients, s: Any, p: Any, q: Any, *, dim: int | None = None) -> float:
-    """‖α‖_{s,p,q} as a float. Nothing overflows or underflows on the way to a result that a float can hold.
+    """‖α‖_{s,p,q} of a dict from level, an int (Besov) or a tuple (mixed), to d-dimensional array.
 
+    Nothing overflows or underflows on the way to a result that a float can hold.
     The dimension is that of the arrays. Give `dim` if they are flat lists of the non-zero coefficients instead.
 
     >>> sequence_norm({0: [3, 4], 1: [0, 0, 1]}, s=1.5, p=2, q=1)

@@ -1,3 +1,4 @@
+import importlib.metadata
 import json
 import os
 import shlex
@@ -114,6 +115,12 @@ def test_a_run_ignores_the_users_pytest_setup_and_leaves_no_litter(project):
     assert sorted(project.folder.iterdir()) == before
 
 
-def test_version(project):
-    with pytest.raises(SystemExit, match="0"):
-        project.command("--version")
+def test_error_curves_are_drawn_only_on_request_and_through_the_worst_point():
+    options = {"select": "product.error and not paper", "profile": "quick"}
+    assert max(map(abs, besovcheck.run(curves=True, **options)["product.error"].details["curve"]["error"])) > 1e-5
+    assert "curve" not in besovcheck.run(select="square.error", profile="quick")["square.error"].details
+
+
+def test_version():
+    shown = subprocess.check_output([sys.executable, "-m", "besovcheck", "--version"], text=True)
+    assert shown.split() == ["besovcheck", importlib.metadata.version("besovcheck")]

@@ -12,6 +12,7 @@ from besovcheck.provers.interface import Budget, Question
 from besovcheck.provers.portfolio import bracket_error
 from besovcheck.report import Verdict
 from besovcheck_properties.claims import AtLeast, AtMost, Claim, Equal, Holds, Noted, Real, WithinError, WithinSize
+from besovcheck_properties.targets import Point
 from besovcheck_reference.exact import Extended, brief, ends, nearest_float
 
 _Item = TypeVar("_Item")
@@ -33,6 +34,8 @@ class Decision:
     """How near the claim came to failing, with 1 at the limit. The search for cases steers up this."""
     tied: bool = False
     measured: Mapping[str, Any] = field(default_factory=dict)
+    worst: Point | None = None
+    """Where a network's error was largest."""
 
 
 def decide_all(claims: Iterable[Claim], budget: Budget) -> Iterator[tuple[Claim, Decision]]:
@@ -100,9 +103,9 @@ def _decide_error(claim: WithinError, budget: Budget) -> Decision:
         required = f"within {brief(claim.eps)} of {wanted}" if claim.eps else f"exactly {wanted}"
         found = f"net({', '.join(map(brief, point))}) = {brief(claim.network(*point))}"
         message = f"{claim.what}: {found}, off by {brief(bracket.lower)}; required {required} on {claim.box}"
-        return Decision(Verdict.REFUTED, message, {**claim.at, "x": point}, measured=measured)
+        return Decision(Verdict.REFUTED, message, {**claim.at, "x": point}, measured=measured, worst=point)
     verdict = Verdict.PROVED if bracket.proves(claim.eps) else Verdict.PASSED
-    return Decision(verdict, strain=_ratio(bracket.lower, claim.eps), measured=measured)
+    return Decision(verdict, strain=_ratio(bracket.lower, claim.eps), measured=measured, worst=point)
 
 
 def recorded(claim: Claim | None, decision: Decision, budget: Budget) -> Mapping[str, Any]:

@@ -7,8 +7,7 @@ from besovcheck.profiles import Profile as Profile
 from besovcheck.report import Result, Verdict, plain
 from besovcheck.sampling import sample
 from besovcheck.subject import Subject
-from besovcheck.tally import Failure, Tally
-from besovcheck_properties.claims import WithinError
+from besovcheck.tally import Decided, Failure, Tally
 from besovcheck_properties.implementation import OutOfRangeError
 from besovcheck_properties.property import Case, Property
 from besovcheck_reference.errors import MissingExtraError
@@ -18,8 +17,8 @@ from besovcheck_reference.errors import MissingExtraError
 class Examination:
     result: Result
     failure: Failure | None = None
-    error_claim: WithinError | None = None
-    """The claim about a network's error that is worth drawing: the refuted one, or the first pinned one."""
+    drawn: Decided | None = None
+    """The claim that is worth drawing, if it is about a network's error: the failed one, or a pinned one."""
 
 
 def check(prop: Property, functions: object, seed: int, profile: Profile) -> Result:
@@ -33,24 +32,23 @@ def examine(
     if missing := [name for name in prop.needs if not subject.provides(name)]:
         return Examination(Result(prop.id, Verdict.SKIPPED, f"needs {', '.join(missing)}"))
     tally = Tally(prop, subject, profile)
-    pinned_claim = None
+    pinned = None
     try:
         if first is not None:
             tally.run(first)
         if not tally.refuted:
             # A witness that no longer refutes leaves no trace, so the report is as without a baseline.
             tally = Tally(prop, subject, profile)
-            pinned_claim = _run_pinned(tally)
+            pinned = _run_pinned(tally)
             _run_generated(tally, seed)
     except (OutOfRangeError, MissingExtraError) as error:
         if tally.failure is None:
             return Examination(Result(prop.id, Verdict.SKIPPED, str(error)))
     result = tally.result()
-    claim = tally.failure.claim if tally.failure else pinned_claim
     return Examination(
         result.expecting(prop.expected) if prop.expected else result,
         tally.failure,
-        claim if isinstance(claim, WithinError) else None,
+        (tally.failure.claim, tally.failure.decision) if tally.failure else pinned,
     )
 
 
@@ -68,13 +66,13 @@ def _run_generated(tally: Tally, seed: int) -> None:
         tally.failure = min(tally.failure, second.failure, key=lambda failure: len(repr(plain(failure.case))))
 
 
-def _run_pinned(tally: Tally) -> WithinError | None:
-    """Run and measure the pinned cases, and return their first claim about an error."""
-    claims: list[WithinError] = []
+def _run_pinned(tally: Tally) -> Decided | None:
+    """Run and measure the pinned cases, and return their first claim about an error that is not 0."""
+    erring: list[Decided] = []
     for case in tally.prop.pinned(tally.subject) if tally.prop.pinned else ():
         if tally.refuted:
             break
         decided = tally.run(case)
         tally.measure(case, decided)
-        claims = claims or [claim for claim, _ in decided if isinstance(claim, WithinError)]
-    return claims[0] if claims else None
+        erring = erring or [(claim, decision) for claim, decision in decided if decision.measured.get("lower")]
+    return erring[0] if erring else None

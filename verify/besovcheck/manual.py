@@ -30,9 +30,9 @@ _NOT_CHECKED = (
         "Inequalities with explicit constants, derived from the proofs",
     ),
     (
-        "The equivalence of the function norm and the coefficient norm (Eq. 14)",
+        "The equivalence of the function norm and the coefficient norm (Eq. 14), in general",
         "Its constants are not given",
-        "The inequalities between the two that can be made explicit",
+        "A derived upper constant and an empirical lower one, for splines with p, q ≥ 1",
     ),
     (
         "The lower bounds on widths (Eqs. 6 and 7, Proposition 2)",

@@ -63,7 +63,7 @@ class Result:
     lower: Fraction | None = None
     upper: Fraction | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
-    """Further plain data, written beside the fields above (docs/formats.md)."""
+    """Further plain data, written beside the fields above (docs/reports.md)."""
 
     @property
     def failed(self) -> bool:

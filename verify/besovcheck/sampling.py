@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from unittest import mock
 
 import hypothesis
 from hypothesis.errors import Flaky, Unsatisfiable
@@ -104,5 +103,8 @@ def _without_local_constants() -> Iterator[None]:
     """Hypothesis mixes in literals from whichever source files are imported, which no seed fixes."""
     nothing = providers.Constants()  # type: ignore[attr-defined]
     providers.CONSTANTS_CACHE.cache.clear()
-    with mock.patch.object(providers, "_get_local_constants", lambda: nothing):
+    original, providers._get_local_constants = providers._get_local_constants, lambda: nothing
+    try:
         yield
+    finally:
+        providers._get_local_constants = original

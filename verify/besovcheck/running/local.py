@@ -20,6 +20,7 @@ from besovcheck.settings import REFERENCE
 from besovcheck.subject import SharedFileError, Subject
 from besovcheck.suggestions import nearest
 from besovcheck_properties.catalogue import function_names
+from besovcheck_properties.claims import WithinError
 from besovcheck_properties.property import Case, Property
 
 
@@ -85,9 +86,11 @@ class LocalChecker:
         refuted = found.failure is not None and found.result.verdict is Verdict.REFUTED
         if found.failure and refuted and (text := script(self._job, prop, found.failure, subject)):
             extras["script"] = text
-        if self._job.curves and (claim := found.error_claim) and claim.eps:
+        claim, decision = found.drawn or (None, None)
+        if self._job.curves and decision and isinstance(claim, WithinError):
             from besovcheck.provers.curves import error_curve
 
-            witness = found.failure.decision.witness.get("x") if found.failure else None
-            extras["curve"] = error_curve(Question(claim.network, claim.target, claim.box, claim.eps), witness)
+            extras["curve"] = error_curve(
+                Question(claim.network, claim.target, claim.box, claim.eps), decision.worst
+            )
         return extras

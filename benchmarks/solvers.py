@@ -6,6 +6,7 @@ SCIP gets the target as it is, one polynomial piece at a time. HiGHS and Marabou
 second, finer network, which needs far fewer binary variables than an interpolant does.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -158,9 +159,10 @@ class _Marabou:
 
     def __init__(self, core: Any) -> None:
         self._core, self.query = core, core.InputQuery()
+        self._numbers = itertools.count()
 
     def variable(self, low: float, high: float) -> int:
-        number: int = self.query.getNumberOfVariables()
+        number = next(self._numbers)
         self.query.setNumberOfVariables(number + 1)
         self.query.setLowerBound(number, low)
         self.query.setUpperBound(number, high)

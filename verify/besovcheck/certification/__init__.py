@@ -76,7 +76,7 @@ def certify(
     notes = list(loaded.notes)
     if isinstance(wanted, OtherNetwork):
         notes += [f"the second network: {note}" for note in wanted.network.notes]
-    results[0] = _illustrated(results[0], question, bracket, Budget(deadline=deadline + 0.4), curve)
+    results[0] = _illustrated(results[0], question, bracket, Budget(deadline=deadline + 0.25), curve)
     if (errors := results[0].details.get("sampled")) and (errors["float32"], errors["float64"]) != (None, None):
         notes.append(sampled_note(errors))
     details = {

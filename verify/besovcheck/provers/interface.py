@@ -12,7 +12,7 @@ from fractions import Fraction
 from besovcheck_properties.targets import Box, OtherNetwork, Point, Polynomial, Target
 from besovcheck_reference.networks.network import Network
 
-_GRACE = 0.2
+_GRACE = 0.1
 _LONGEST_ALARM = 10**8
 
 

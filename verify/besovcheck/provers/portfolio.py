@@ -24,9 +24,10 @@ Watcher = Callable[[Bracket], None]
 _ALGEBRA_STEPS_PER_UNIT = 100
 _CLOSE = Fraction(1, 100)
 _SPARE_STEPS = 300_000
+_HEAD_START = 25_000
 _DENSE = 12
 """Weights for each unit, above which a network was trained and not constructed."""
-_WORTH_SHARING = 3
+_WORTH_SHARING = 2
 """Seconds of work left, below which starting more processes does not pay."""
 
 
@@ -63,7 +64,8 @@ def sharpened(question: Question, best: Bracket, budget: Budget) -> Bracket:
     if not close.is_answered_by(best):
         with spare.enforced(), np.errstate(all="ignore"):
             problem = Problem.of(close, spare)
-            suits_cells = problem.dim <= 2 and _least_cost_of_cells(problem, best.lower) < _SPARE_STEPS / 4
+            error = max(best.lower, best.upper or 0)
+            suits_cells = problem.dim <= 2 and _least_cost_of_cells(problem, error) < _SPARE_STEPS / 16
             deciders = [prove_by_cells, sample_and_climb] if suits_cells else [sample_and_climb]
             for found in chain.from_iterable(decider(problem, spare) for decider in deciders):
                 if close.is_answered_by(best := best.tightened(found)):
@@ -75,7 +77,11 @@ def _improved(problem: Problem, budget: Budget, best: Bracket) -> Iterator[Brack
     if not problem.dim:
         yield problem.at_its_point()
         return
-    lanes = _lanes(problem, budget)
+    if problem.question.width is not None:
+        # The goal depends on the lower bound, and the choice of prover on the goal.
+        for found in sample_and_climb(problem, budget):
+            yield (best := best.tightened(found))
+    lanes = _lanes(problem, problem.question.goal(best.lower), budget)
     cells, may_share = lanes[0], budget.cores > 1
     while lanes:
         lane = min(lanes, key=lambda lane: lane.turn)
@@ -87,45 +93,43 @@ def _improved(problem: Problem, budget: Budget, best: Bracket) -> Iterator[Brack
         lane.steps -= budget.spent - spent
         lane.seconds += time.monotonic() - started
         yield (best := best.tightened(found))
-        if lane is cells and found.progress and lane.seconds > 0.3:
-            left = lane.seconds * (1 / found.progress - 1)
-            if left < budget.cores * (budget.deadline - time.monotonic()):
-                # The cells are complete, and will finish in time.
-                lane.pace = 16
-                if may_share and left > max(_WORTH_SHARING, 2 * lane.seconds):
-                    from besovcheck.provers.sharing import prove_in_slabs
+        if may_share and lane is cells and _is_worth_sharing(lane.seconds, found.progress, budget):
+            from besovcheck.provers.sharing import prove_in_slabs
 
-                    may_share = False
-                    for shared in prove_in_slabs(problem, budget, best):
-                        yield (best := best.tightened(shared))
+            may_share = False
+            for found in prove_in_slabs(problem, budget, best):
+                yield (best := best.tightened(found))
 
 
-def _lanes(problem: Problem, budget: Budget) -> list[_Lane]:
+def _is_worth_sharing(seconds: float, progress: float, budget: Budget) -> bool:
+    """Whether the cells should get all the cores: the others have had their chance, and the cells can finish."""
+    left = seconds * (1 / progress - 1) if progress else math.inf
+    can_finish = left < 1.5 * budget.cores * (budget.deadline - time.monotonic())
+    return can_finish and max(_WORTH_SHARING, seconds) < left < 32 * seconds and seconds > 0.3
+
+
+def _lanes(problem: Problem, goal: Fraction, budget: Budget) -> list[_Lane]:
     """Whichever decider is likeliest to answer soonest starts first. The cells are always the first lane."""
-    question, layers = problem.question, problem.network.layers
+    layers, is_low = problem.network.layers, problem.dim <= 2
     units, weights = sum(layer.shape[0] for layer in layers), sum(len(layer.codes) for layer in layers)
-    algebra_cost = _ALGEBRA_STEPS_PER_UNIT * max(units, weights / 4)
-    is_trained, is_low = weights > _DENSE * units, problem.dim <= 2
-    cells_cost = _least_cost_of_cells(problem, question.eps) if question.eps else 0
-    if is_low and (is_trained or (problem.degree > 1 and cells_cost < algebra_cost)):
-        cells, algebra, searching, boxes = 0.0, 2 * algebra_cost, algebra_cost, 2 * algebra_cost
-    elif is_trained:
-        cells, algebra, searching, boxes = 50_000, 4 * algebra_cost, 0, 0
-    else:
-        cells, algebra, searching, boxes = algebra_cost / 2, 0, algebra_cost / 4, algebra_cost
-    # On a true claim the search never ends the work, and the boxes seldom do. Neither may eat a budget of steps.
-    part = budget.steps / 4
-    is_hopeless = not is_trained and cells_cost > budget.steps
+    cells, boxes = prove_by_cells(problem, budget), prove_by_boxes(problem, budget)
+    # On a true claim the search never ends the work. It must not eat a budget of steps.
+    searching, part = search(problem, budget), budget.steps / 4
+    if weights > _DENSE * units:
+        return [
+            _Lane(cells, 0 if is_low else _HEAD_START, 2 if is_low else 1 / 8),
+            _Lane(searching, _HEAD_START if is_low else 0, 1 / 2, part),
+            _Lane(boxes, _HEAD_START if is_low else 0),
+        ]
+    algebra = prove_by_algebra(replace(problem.question, eps=goal), budget)
+    algebra_cost, cells_cost = _ALGEBRA_STEPS_PER_UNIT * units, _least_cost_of_cells(problem, goal)
+    cells_lead = algebra_cost if is_low and problem.degree > 1 and cells_cost < algebra_cost else 0
+    has_hope = cells_cost < budget.steps or not goal
     return [
-        _Lane(prove_by_cells(problem, budget), cells, 2 if is_low else 0.5, 0 if is_hopeless else math.inf),
-        _Lane(prove_by_algebra(question, budget), algebra, 0.5 if is_trained else 16),
-        _Lane(search(problem, budget), searching, 1, part),
-        _Lane(
-            prove_by_boxes(problem, budget),
-            boxes,
-            0.25 if is_low and not is_trained else 1,
-            math.inf if is_trained else 0 if is_hopeless else part,
-        ),
+        _Lane(cells, 0 if cells_lead else algebra_cost / 2, 4 if is_low else 1, math.inf if has_hope else 0),
+        _Lane(algebra, cells_lead / 2, 16),
+        _Lane(searching, (cells_lead + algebra_cost) / 4, 1, part),
+        _Lane(boxes, algebra_cost, 1 / 4 if is_low else 1, part if has_hope else 0),
     ]
 
 

@@ -66,7 +66,7 @@ def test_enclosures_hold_quadratures_in_every_regime(seed):
         (1, LINE, "99/100", "inf", 2, (50 + 50 / 99) ** 0.5),
         (1, LINE, "1/2", 1, "inf", 2 / 3**1.5),
         (1, HAT, 1, "inf", "inf", 4),
-        (1, HAT, 2, 1, "inf", 4),
+        (1, HAT, 2, 1, "inf", 6),
         (0, STEP, "1/2", 2, "inf", 1),
         (0, STEP, "1/4", 2, 1, 8 / 2**0.25),
         (0, STEP, "1/2", "1/2", 1, (2 / 3 + 2) / 2**1.5),

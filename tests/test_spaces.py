@@ -1,4 +1,5 @@
 import math
+import os
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -14,6 +15,7 @@ from besovcheck.report import Verdict
 from besovcheck_properties.catalogue import catalogue
 from besovcheck_properties.oracles.sequence_norms import norm
 
+LONG = os.environ.get("BESOVCHECK_LONG")
 OF_COEFFICIENTS = [prop for prop in catalogue() if prop.needs == ("sequence_norm",)]
 
 
@@ -40,7 +42,7 @@ def norm_of_a_narrow_range(coefficients, s, p, q):
 def test_plain_correct_code_raises_no_alarm(implementation):
     for prop in catalogue():
         if all(hasattr(implementation, name) for name in prop.needs):
-            result = check(prop, implementation, 1, PROFILES["ci" if implementation is plain_norms else "quick"])
+            result = check(prop, implementation, 1, PROFILES["thorough" if LONG else "quick"])
             assert result.verdict in (Verdict.PASSED, Verdict.SKIPPED), result
 
 

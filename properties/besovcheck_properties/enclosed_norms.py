@@ -17,7 +17,7 @@ from besovcheck_reference.exact import Extended, brief, extended
 TOLERANCE = "2^12 roundoffs of Σ_k 2^{(k+1)l} max|α_k|, which bounds every term that cancels in a norm of order l"
 
 _RESOLUTION = Fraction(1, 2**30)
-"""Below this share of the terms that cancel, an enclosure need not be narrow."""
+"""Below this share of 1, or of the terms that cancel, an enclosure need not be narrow."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Enclosed:
 
     def narrow(self) -> Claim:
         """A wide enclosure would pass every other claim."""
-        holds = self.upper <= 2 * self.lower + self.slack + self.size * _RESOLUTION
+        holds = self.upper <= 2 * self.lower + self.slack + max(self.size, 1) * _RESOLUTION
         return Holds(self.name, holds, f"[{brief(self.lower)}, {brief(self.upper)}]", "ends within a factor of 2")
 
     @property

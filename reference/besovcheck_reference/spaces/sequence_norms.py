@@ -5,7 +5,9 @@ a mixed one is a tuple, with w = n = ‖k‖₁.
 """
 
 import math
-from collections.abc import Callable, Mapping
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from besovcheck_reference.declaration import takes
 from besovcheck_reference.errors import InputError, require_integer
 from besovcheck_reference.exact import Extended, exact, exact_array, nearest_float, to_fmpq
 from besovcheck_reference.spaces.exponents import exponent, lp_enclosure, power, reciprocal
+from besovcheck_reference.splines.cardinal import batches
 from besovcheck_reference.splines.levels import Level
 
 Coefficients = Mapping[Any, Any]
@@ -24,6 +27,8 @@ Coefficients = Mapping[Any, Any]
 _GUARD_BITS = 64
 _BLOCK = 2**15
 """Entries raised to a power at a time, so that the temporaries stay in the cache."""
+_LEAST_SUM = 2.0**-900
+"""A sum of powers above this has lost nothing to underflow."""
 
 
 def level_weights(level: Level, dim: int) -> tuple[int, int]:
@@ -103,19 +108,25 @@ def _float_lp(array: NDArray[Any], p: Extended) -> arb:
     if array.dtype.kind not in "iuf":
         return _enclosed_lp(array, p)
     flat = array.ravel("K")
-    top = max(float(flat.max(initial=0)), -float(flat.min(initial=0)))
+    blocks = [flat[part] for part in batches(flat.size, _BLOCK)]
+    if not isinstance(p, float) and _LEAST_SUM < (total := _power_sum(blocks, p)) < math.inf:
+        return power(arb(total), 1 / p)
+    top = float(np.max([np.abs(block, dtype=np.float64).max() for block in blocks], initial=0))
     if not math.isfinite(top):
         raise InputError(f"a coefficient is {'NaN' if math.isnan(top) else 'infinite'}")
     if isinstance(p, float) or not top:
         return arb(top)
-    # Below 1 a power neither overflows nor underflows, but the quotient by the largest entry could.
-    scale, degree, sums = top if p > 1 else 1.0, nearest_float(p), []
-    for start in range(0, flat.size, _BLOCK):
-        block = np.abs(flat[start : start + _BLOCK], dtype=np.float64)
-        if p > 1:
-            block /= scale
-        block **= degree
-        with np.errstate(over="ignore"):
-            sums.append(arb(float(block.sum())))
-    total = sum(sums, arb(0))
-    return scale * power(total, 1 / p) if total.is_finite() else _enclosed_lp(array, p)
+    return top * power(arb(_power_sum((block / np.float64(top) for block in blocks), p)), 1 / p)
+
+
+def _power_sum(blocks: Iterable[NDArray[Any]], p: Fraction) -> float:
+    degree, total = nearest_float(p), 0.0
+    with np.errstate(over="ignore", under="ignore"):
+        for block in blocks:
+            if degree == 2:
+                sizes = block.astype(np.float64, copy=False)
+                total += float(sizes @ sizes)
+            else:
+                sizes = np.abs(block, dtype=np.float64)
+                total += float((sizes if degree == 1 else operator.ipow(sizes, degree)).sum())
+    return total

@@ -75,8 +75,8 @@ def sparse_grids():
 
 
 def command(folder):
-    """The budgets are those that keep about 2,500, 5,000 and 10,000 terms."""
-    for budget in (4000, 8000, 16000):
+    """Lemma 2 spends only part of a budget, so the time is set against the terms really kept."""
+    for budget in (4000, 8000, 14000):
         terms = len(approximating_expansion(cusp, dim=2, degree=DEGREE, smoothness=2, p=1, terms=budget))
         flags = ("--dim", 2, "--degree", DEGREE, "--smoothness", 2, "-p", 1, "--terms", budget)
         run = command_cost(*BESOVCHECK, "approximate", f"{FUNCTIONS}:cusp", *flags, "-o", folder / "cusp.json")

@@ -42,6 +42,15 @@ def test_the_proved_distance_is_true_of_the_file(path):
     assert error == pytest.approx(result.estimated_distance, rel=0.05)
 
 
+def test_a_wide_network_becomes_a_sparse_torch_module():
+    torch = pytest.importorskip("torch")
+    result = besovcheck.approximate(cusp, **{**OPTIONS, "terms": 600})
+    module, x = result.network.to_torch(), np.linspace(0, 1, 11)[:, None]
+    assert sum(parameter.is_sparse for parameter in module.parameters()) > 20
+    gaps = module(torch.from_numpy(x)).detach().numpy()[:, 0] - result.expansion(x)
+    assert np.abs(gaps).max() <= result.proved_distance
+
+
 def test_a_faulty_block_is_never_called_proved(monkeypatch):
     build = approximation.bspline_network
     monkeypatch.setattr(approximation, "bspline_network", lambda dim, degree, eps: build(dim, degree, 64 * eps))

@@ -72,10 +72,10 @@ def approximate(
     distance, gain = estimate_distance(function, expansion, setting.r), block_gain(expansion)
     in_floats = output is not None and Path(output).suffix.lower() != ".json"
     eps = _block_accuracy(gain, Fraction(distance), _MOST_ROUNDED_BITS if in_floats else _MOST_BITS)
+    # A margin lets the proof close quickly, and covers the rounding.
+    block = bspline_network(dim, degree, eps * 3 / 4)
     # The block is rounded before it is copied and certified. Its copies are scaled by powers of two, shifted by
     # integers and weighted by floats, so the file rounds nothing more.
-    built_for = eps / 2 if in_floats else eps
-    block = bspline_network(dim, degree, built_for)
     block = block.rounded("float64") if in_floats else block
     network = side_by_side(expansion, block)
     if output is not None and save(network, output) is not network:
@@ -84,7 +84,7 @@ def approximate(
     with ctx.workprec(64):
         coefficients = {level: kept.values for level, kept in expansion.levels.items()}
         norm = enclose_sequence_norm(coefficients, setting.smoothness, setting.p, q, dim=dim)
-        bound = network_bounds(schedule, len(expansion), built_for, norm)
+        bound = network_bounds(schedule, len(expansion), eps, norm)
     certificate = certify(block, "bspline", degree=degree, eps=eps, timeout=seconds, workers=1)
     return Approximation(function, schedule, q, expansion, float(norm), distance, network, bound, eps, certificate)
 

@@ -1,6 +1,7 @@
 """Cardinal B-splines, and what the bspline properties make of other people's."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from types import SimpleNamespace
@@ -108,6 +109,15 @@ def spline_transformer(extrapolation):
     return takes(degree=(1, 12))(basis)
 
 
+def patsy_basis(m, k, x):
+    """patsy repeats its end knots, so the uniform ones are given as inner knots, and their columns picked."""
+    from patsy import bs
+
+    options = {"degree": m, "include_intercept": True, "lower_bound": -m - 1, "upper_bound": m + 2}
+    knots = np.arange(-m, 2**k + m + 1) / 2**k
+    return np.stack([bs(column, knots=knots, **options)[:, m + 1 : -m - 1] for column in x.T], axis=1)
+
+
 FLOAT32 = takes(dtype="float32")
 CORRECT = {
     "Cox–de Boor": lambda: {"bspline": cox_de_boor, "bspline_basis": basis_from(cox_de_boor)},
@@ -120,6 +130,7 @@ CORRECT = {
     "a declared domain": lambda: {"bspline": takes(domain=(0, 2), degree=(1, 3))(truncated_powers)},
     "design_matrix": lambda: vars(import_source(EXAMPLES / "scipy_design_matrix.py")),
     "SplineTransformer": lambda: {"bspline_basis": spline_transformer("constant")},
+    "patsy": lambda: pytest.importorskip("patsy") and {"bspline_basis": patsy_basis},
 }
 
 
@@ -133,6 +144,10 @@ def test_correct_float_code_raises_no_alarm(name):
 FAULTY = {
     "SplineTransformer": lambda: ("bspline.basis", {"bspline_basis": spline_transformer("linear")}),
     "basis_element": lambda: ("bspline.support", vars(import_source(EXAMPLES / "scipy_basis_element.py"))),
+    "truncated powers, masked": lambda: (
+        "bspline.values",
+        {"bspline": lambda m, x: np.where(x < m + 1, truncated_powers(m, x), 0)},
+    ),
     "truncated powers, float32": lambda: ("bspline.support", {"bspline": FLOAT32(truncated_powers)}),
     "truncated powers, float32, on the support": lambda: (
         "bspline.values",
@@ -144,7 +159,7 @@ FAULTY = {
 @pytest.mark.parametrize("name", FAULTY)
 def test_published_faults_are_found_by_pinned_cases_alone(name):
     id, functions = FAULTY[name]()
-    without_sampling = type(PROPERTIES[id])(**{**vars(PROPERTIES[id]), "given": None})
+    without_sampling = replace(PROPERTIES[id], given=None)
     result = check(without_sampling, SimpleNamespace(**functions), 0, PROFILES["quick"])
     assert result.verdict is Verdict.REFUTED
     assert " raised " not in result.message

@@ -99,6 +99,7 @@ def raises_on_the_right(x):
         (lambda x: np.sqrt(0.9 - x), r"returned nan at x = \(0\.9\d+\)"),
         (lambda x: 1 / (x > 0.1), r"returned inf at x = \(0\.0"),
         (lambda x: np.ma.masked_greater(x, 0.9), r"returned nan at x = \(0\.9"),
+        (lambda x: x * 1e308, "must give real numbers below 1e.270"),
         (lambda x: x * 1j, r"returned 0\.\d+j at x"),
         (lambda x: [None] * len(x), "returned None at x"),
         (lambda x: ["1"] * len(x), "returned '1' at x"),

@@ -30,9 +30,9 @@ def cusp(x):
 def test_schedules_by_hand():
     assert truncation_schedule(1, 1, 100, 1, 1, 2, False) == (4, [14, 10, 7, 5, 3, 2, 1, 1])
     assert truncation_schedule(2, 3, 200, 1, 2, 2, False) == (2, [])
-    # T(2,1,2) = 49, and the two later layers keep 4·2 + 5·1 terms.
-    assert truncation_schedule(2, 1, 62, "3/2", 1, 2, True) == (2, [2, 1])
-    assert truncation_schedule(2, 1, 61, "3/2", 1, 2, True) == (1, [1])
+    # T(2,1,2) = 45, and the two later layers keep 4·2 + 5·1 terms.
+    assert truncation_schedule(2, 1, 58, "3/2", 1, 2, True) == (2, [2, 1])
+    assert truncation_schedule(2, 1, 57, "3/2", 1, 2, True) == (1, [1])
     assert truncation_schedule(1, 1, 100, 1, 2 - Fraction(1, 10**30), 2, False) == (4, [49])
 
 

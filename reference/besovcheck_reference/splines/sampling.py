@@ -13,6 +13,8 @@ Function = Callable[[Array], Any]
 """Takes points of shape (n, d), and returns n values."""
 
 MAX_SAMPLES = 2**27
+_LARGEST = 1e270
+"""Coefficients extrapolate, so they can be far larger than the values, and must still be floats."""
 _POINTS_A_CALL = 2**15
 _CONVENTION = "it is given points of shape (n, d) and must return n real numbers"
 
@@ -63,12 +65,15 @@ def _checked(function: Function, parts: Sequence[Array], kind: Kind) -> Array:
             f"{_shown(_points(parts)[0])}; {_CONVENTION}"
         )
     values = values.reshape(count)
-    if values.dtype.kind in "biuf" and np.isfinite(values).all():
+    if values.dtype.kind in "biuf" and np.abs(values, dtype=np.float64).max() < _LARGEST:
         return as_kind(values, kind)
-    place = next((place for place, value in enumerate(values.tolist()) if not _is_finite_real(value)), None)
+    place = next((place for place, value in enumerate(values.tolist()) if not _is_usable(value)), None)
     if place is not None:
+        where = _shown(_points(parts)[place])
         shown = reprlib.repr(values[place : place + 1].tolist()[0])
-        raise InputError(f"the function returned {shown} at {_shown(_points(parts)[place])}; {_CONVENTION}")
+        raise InputError(
+            f"the function returned {shown} at {where}; it must give real numbers below {_LARGEST} in size"
+        )
     return as_kind(values, kind)
 
 
@@ -81,9 +86,9 @@ def _call(function: Function, points: Array) -> Array:
     return np.asarray(result.detach() if hasattr(result, "detach") else result)
 
 
-def _is_finite_real(value: Any) -> bool:
+def _is_usable(value: Any) -> bool:
     is_real = hasattr(value, "as_integer_ratio") or hasattr(value, "_mpf_")
-    return is_real and bool(abs(value) < np.inf)
+    return is_real and bool(abs(value) < _LARGEST)
 
 
 def _culprit(function: Function, points: Array, error: BaseException) -> tuple[Array, BaseException]:

@@ -13,7 +13,7 @@ def test_the_catalogue_page_is_current(project):
 
 def test_list_gives_every_property_and_describes_every_function(project):
     listed = json.loads(project.command("list", "--json").out)["properties"]
-    assert [entry["id"] for entry in listed] == [prop.id for prop in catalogue()]
+    assert [entry["id"] for entry in listed if not entry["variant"]] == [prop.id for prop in catalogue()]
     assert all(entry["statement"] and entry["source"] for entry in listed)
     functions = json.loads(project.command("list", "--functions", "--json").out)["functions"]
     assert [function["name"] for function in functions if function["summary"]] == function_names()

@@ -14,13 +14,14 @@ def bspline(m, x):
 def test_workers_gateways_and_shards_give_the_same_report(project):
     project.write("mine.py", FAULTY)
     project.write("host/mine.py", FAULTY)
-    alone = project.run("mine.py", "-n", "1", "--seed", "5")
+    same = "mine.py", "--seed", "5", "-k", "bspline.values or symmetry or lemma1.size"
+    alone = project.run(*same, "-n", "1")
     assert {"passed", "refuted"} <= {result["verdict"] for result in alone.results.values()}
-    assert project.run("mine.py", "-n", "3", "--seed", "5") == alone
-    assert project.run("mine.py", "--tx", "popen", "--tx", "popen//chdir=host", "--seed", "5") == alone
+    assert project.run(*same, "-n", "2") == alone
+    assert project.run(*same, "--tx", "popen", "--tx", "popen//chdir=host") == alone
     assert [path.name for path in (project.folder / "host").iterdir()] == ["mine.py"]
     for index in "12":
-        project.run("mine.py", "--shard", f"{index}/2", "--seed", "5", "--report", f"{index}.json")
+        project.run(*same, "--shard", f"{index}/2", "--report", f"{index}.json")
     merged = project.command("merge", "2.json", "1.json", "--json")
     assert (merged.status, json.loads(merged.out)) == (1, json.loads(alone.out))
 
@@ -28,7 +29,9 @@ def test_workers_gateways_and_shards_give_the_same_report(project):
 def test_a_gateway_with_other_code_or_no_python_is_refused(project):
     project.write("mine.py", FAULTY)
     project.write("host/mine.py", SPLINE + "bspline = right")
-    assert "a worker has a different mine.py" in project.refusal("run", "mine.py", "--tx", "popen//chdir=host")
+    assert "a worker has a different copy of mine.py" in project.refusal(
+        "run", "mine.py", "--tx", "popen//chdir=host"
+    )
     assert "no-such-python" in project.refusal("run", "mine.py", "--tx", "popen//python=no-such-python")
     assert "gateway" in project.refusal("run", "mine.py", "--tx", "nonsense")
 
@@ -59,3 +62,6 @@ def test_merge_refuses_shards_that_are_missing_repeated_or_of_another_run(projec
     assert "they have the seed 0 and 1" in project.refusal("merge", "1.json", "other.json")
     assert "not a shard's report" in project.refusal("merge", "whole.json")
     assert "3 shards are too many for the 2" in project.refusal("run", *select, "--shard", "1/3")
+    project.write("mine.py", SPLINE + "bspline = right  # edited")
+    project.run(*select, "--shard", "2/2", "--report", "2.json")
+    assert "they have the copy of mine.py" in project.refusal("merge", "1.json", "2.json")

@@ -72,6 +72,20 @@ def test_bad_habits_are_noted_and_change_no_verdict(project, action, note):
     assert note in outcome.results["bspline.values"]["message"]
 
 
+def test_the_users_own_process_settings_are_harmless(project):
+    settings = """
+        import os, warnings
+        np.seterr(all="raise")
+        warnings.simplefilter("error")
+        os.write(log := os.open("log.txt", os.O_RDWR | os.O_CREAT), b"kept")
+        os.dup2(log, 2)
+        os.chdir("/")
+        bspline = right
+    """
+    assert project.run(project.write("mine.py", SPLINE, settings), "-k", "bspline.values").status == 0
+    assert Path("log.txt").read_text() == "kept"
+
+
 def test_a_generator_that_hangs_as_it_is_read_is_refuted(project):
     project.write("mine.py", "def sparse_grid_indices(d, m, K):\n    while True: pass\n    yield")
     outcome = project.run("mine.py", "-k", "sparse_grid", "--timeout", "0.5")

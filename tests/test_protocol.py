@@ -68,7 +68,8 @@ def test_exact_numbers_travel_as_strings(project):
     ],
 )
 def test_a_program_that_fails_on_an_input_is_refuted(project, reply, message):
-    outcome = project.run("--program", program(project, reply), "-k", "bspline.values", "--timeout", "1")
+    patience = ["--timeout", "1"] * ("within" in message)
+    outcome = project.run("--program", program(project, reply), "-k", "bspline.values", *patience)
     assert outcome.status == 1
     assert message in outcome.results["bspline.values"]["message"]
 

@@ -1,13 +1,19 @@
 """Checking one property against one implementation. The result depends on the seed and nothing else."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from besovcheck.profiles import PROFILES as PROFILES
 from besovcheck.profiles import Profile as Profile
 from besovcheck.report import Result, Verdict, plain
 from besovcheck.sampling import sample
-from besovcheck.subject import Subject
-from besovcheck.tally import Decided, Failure, Tally
+from besovcheck.subject import ProtocolError, Subject
+from besovcheck.tally import Decided, Failure, Tally, own_failure
 from besovcheck_properties.implementation import OutOfRangeError
 from besovcheck_properties.property import Case, Property
 from besovcheck_reference.errors import MissingExtraError
@@ -34,22 +40,37 @@ def examine(
     tally = Tally(prop, subject, profile)
     pinned = None
     try:
-        if first is not None:
-            tally.run(first)
-        if not tally.refuted:
-            # A witness that no longer refutes leaves no trace, so the report is as without a baseline.
-            tally = Tally(prop, subject, profile)
-            pinned = _run_pinned(tally)
-            _run_generated(tally, seed)
+        with _lenient_arithmetic():
+            if first is not None:
+                tally.run(first)
+            if not tally.refuted:
+                # A witness that no longer refutes leaves no trace, so the report is as without a baseline.
+                tally = Tally(prop, subject, profile)
+                pinned = _run_pinned(tally)
+                _run_generated(tally, seed)
     except (OutOfRangeError, MissingExtraError) as error:
         if tally.failure is None:
             return Examination(Result(prop.id, Verdict.SKIPPED, str(error)))
+    except ProtocolError:
+        raise
+    except Exception as error:
+        if not tally.refuted:
+            return Examination(Result(prop.id, Verdict.UNDECIDED, own_failure("make its cases", error)))
     result = tally.result()
     return Examination(
         result.expecting(prop.expected) if prop.expected else result,
         tally.failure,
         (tally.failure.claim, tally.failure.decision) if tally.failure else pinned,
     )
+
+
+@contextmanager
+def _lenient_arithmetic() -> Iterator[None]:
+    """The user's process may have turned warnings, or numpy's underflows, into errors. Ours are harmless."""
+    with warnings.catch_warnings(), np.errstate(all="warn", under="ignore"):
+        filters: Any = warnings.filters
+        filters[:] = [("default" if action == "error" else action, *rest) for action, *rest in filters]
+        yield
 
 
 def _run_generated(tally: Tally, seed: int) -> None:

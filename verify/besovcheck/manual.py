@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterable
 from typing import Any
 
-from besovcheck.running.entries import entries
+from besovcheck.running.entries import Entry, entries
 from besovcheck_properties.catalogue import catalogue, function_names
 from besovcheck_properties.property import Property
 from besovcheck_reference import public
@@ -62,10 +62,10 @@ _NOT_CHECKED = (
 )
 
 
-def describe_property(prop: Property) -> dict[str, Any]:
+def describe_property(prop: Property, variant: str | None = None) -> dict[str, Any]:
     variants = [entry.variant for entry in entries(True).values() if entry.prop is prop and entry.variant]
     facts = {name: getattr(prop, name) for name in ("id", "statement", "source", "needs", "tolerance", "expected")}
-    return {**facts, "variants": variants}
+    return {**facts, "id": Entry(prop, variant).id, "variant": variant, "variants": variants}
 
 
 def describe_function(name: str) -> dict[str, Any]:

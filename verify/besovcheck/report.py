@@ -88,12 +88,14 @@ class Result:
         if not self.stale and self.verdict not in (Verdict.REFUTED, Verdict.UNDECIDED):
             return {}
         details = self.details
-        found, _, required = self.message.partition("; required ")
+        notes = "; ".join(details.get("notes", ()))
+        found, _, required = self.message.removesuffix(f"; {notes}").partition("; required ")
         facts = {
             "statement": details.get("statement") and f"{details['statement']} [{details['source']}]",
             "witness": ", ".join(f"{name}={describe(value)}" for name, value in (self.witness or {}).items()),
             "found": found,
             "required": required,
+            "note": notes,
             "expected": details.get("expected"),
             "diagnosis": details.get("diagnosis"),
             "replay": details.get("replay"),

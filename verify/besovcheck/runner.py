@@ -9,7 +9,7 @@ from besovcheck.regression.baseline import Baseline
 from besovcheck.regression.shards import Shard
 from besovcheck.report import Report, Result
 from besovcheck.running.checker import Checker, open_checker
-from besovcheck.running.distribution import distribute, gateways_for
+from besovcheck.running.distribution import distribute, fingerprint, gateways_for
 from besovcheck.running.job import Job
 from besovcheck.running.plan import Plan, resolve
 from besovcheck_reference.errors import InputError, require_integer
@@ -63,6 +63,7 @@ def run(
         details = plan.details() | ({"select": select} if select else {})
         if part:
             ids, details["shard"] = part.take(ids, lambda id: plan.skipped(id) is None)
+            details["shard"]["fingerprint"] = fingerprint(job)
         results = {id: skipped for id in ids if (skipped := plan.skipped(id))}
         pending = [id for id in ids if id not in results]
         spread = gateways_for(job, len(pending), workers, gateways) if live is None else []

@@ -36,10 +36,14 @@ def decisions(prop: Property, subject: Subject, case: Case, budget: Budget) -> I
     except (OutOfRangeError, MissingExtraError, ProtocolError, UnsatisfiedAssumption):
         raise
     except Exception as error:
-        # Our own code failed, perhaps on a result of an unforeseen kind. That neither passes nor refutes.
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        cause = f"{type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"
-        yield None, Decision(Verdict.UNDECIDED, f"besovcheck could not judge this case: {cause}")
+        yield None, Decision(Verdict.UNDECIDED, own_failure("judge this case", error))
+
+
+def own_failure(task: str, error: Exception) -> str:
+    """Our own code failed, perhaps on a result of an unforeseen kind. That neither passes nor refutes."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{Path(frame.filename).name}:{frame.lineno}"
+    return f"besovcheck could not {task}: {type(error).__name__}: {error} ({place})"
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ _RESULT = {
     "cases": int,
     "proved": int,
     "missing": [str],
+    "notes": [str],
     "measurements": [{"case": dict, "size": _SIZE, "bound": _SIZE, **_BOUNDS}],
     "changes": [dict.fromkeys(("kind", "what", "before", "after"), str)],
 }
@@ -28,7 +29,7 @@ _REPORT = {
     "results": [_RESULT],
     "functions": dict,
     "notes": [str],
-    "shard": {"index": int, "count": int, "total": int, "places": [int]},
+    "shard": {"index": int, "count": int, "total": int, "places": [int], "fingerprint": dict},
 }
 _OPTIONAL = {*_RESULT, *_REPORT, "size", "bound"} - {"id", "verdict", "results"}
 _KINDS = {str: "a string", int: "an integer", dict: "an object", list: "a list"}

@@ -74,4 +74,5 @@ def _require_same_run(first_path: PathLike, first: Report, path: PathLike, repor
 
 def _identity(report: Report) -> dict[str, Any]:
     shard = report.details["shard"]
-    return {**report.details, "shard": None, "shard count": shard["count"], "number of results": shard["total"]}
+    counts = {"shard count": shard["count"], "number of results": shard["total"]}
+    return {**report.details, "shard": None, **counts, **shard["fingerprint"]}

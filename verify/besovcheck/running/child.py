@@ -1,10 +1,8 @@
 """The supervised process. It runs the user's code, and announces each call before it makes it."""
 
-import ctypes
-import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 
 from besovcheck.diagnosis.source import recipe
@@ -20,24 +18,6 @@ from besovcheck_properties.implementation import MisbehaviourError
 from besovcheck_properties.property import Case
 from besovcheck_reference.errors import InputError
 
-_C_LIBRARY = ctypes.CDLL(None) if os.name == "posix" else ctypes.CDLL("ucrtbase")
-
-
-def _take_output() -> bytes:
-    """The start of what was printed since the last time. Both streams lead to one temporary file."""
-    for stream in (sys.__stdout__, sys.__stderr__):
-        with suppress(OSError, ValueError):
-            assert stream
-            stream.flush()
-    _C_LIBRARY.fflush(None)
-    with suppress(OSError):
-        if os.lseek(2, 0, os.SEEK_CUR):
-            os.lseek(2, 0, os.SEEK_SET)
-            printed = os.read(2, 200)
-            os.ftruncate(2, os.lseek(2, 0, os.SEEK_SET))
-            return printed
-    return b""
-
 
 class _Announcing(Subject):
     def __init__(self, parent: Parent, job: Job, functions: object, concurrent: bool = False) -> None:
@@ -50,7 +30,7 @@ class _Announcing(Subject):
 
     @contextmanager
     def running(self, call: Call) -> Iterator[None]:
-        _take_output()
+        self._parent.take_output()
         self._parent.send("call", call.function, str(call), recipe(self._job, call, self))
         try:
             yield
@@ -59,7 +39,7 @@ class _Announcing(Subject):
             raise MisbehaviourError(f"{call} raised KeyboardInterrupt") from None
         finally:
             self._parent.send("returned")
-            if printed := _take_output().decode(errors="replace").strip():
+            if printed := self._parent.take_output():
                 self.notes.setdefault("output", f"{call} printed {printed.splitlines()[0][:60]!r}")
 
 

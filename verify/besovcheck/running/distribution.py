@@ -34,12 +34,13 @@ def gateways_for(job: Job, properties: int, workers: int | None, gateways: Seque
 
 
 def fingerprint(job: Job) -> dict[str, str]:
-    """What must be the same on every host for its results to count."""
+    """What must be the same on every host, or in every shard, for its results to count."""
     from importlib.metadata import version
 
     marks = {"version of besovcheck": version("besovcheck")}
     if job.implementation and names_file(job.name) and Path(job.name).is_file():
-        marks[job.name] = hashlib.sha256(Path(job.name).read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+        source = Path(job.name).read_bytes().replace(b"\r\n", b"\n")
+        marks[f"copy of {job.name}"] = hashlib.sha256(source).hexdigest()[:16]
     return marks
 
 

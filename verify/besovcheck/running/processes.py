@@ -1,5 +1,6 @@
 """Helper processes that talk in JSON lines, and that outlive neither a run nor a crash of their parent."""
 
+import ctypes
 import json
 import os
 import queue
@@ -10,6 +11,7 @@ import tempfile
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from typing import Any, Self
 
 _MARK = b"besovcheck "
@@ -97,7 +99,7 @@ class Helper:
         finally:
             self._process.kill()
             if self._guard:
-                self._guard.communicate()
+                self._guard.communicate(b"\n")
             self._process.wait()
             self._output.close()
 
@@ -108,13 +110,34 @@ class Helper:
         self.close()
 
 
+@cache
+def _c_library() -> ctypes.CDLL:
+    return ctypes.CDLL(None if os.name == "posix" else "ucrtbase")
+
+
 class Parent:
     """The helper's end. From here on, whatever the helper prints, even from C, stays out of the pipe."""
 
     def __init__(self) -> None:
-        self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        self._requests = os.fdopen(os.dup(0), "rb", closefd=False)
+        self._replies = os.fdopen(os.dup(1), "wb", closefd=False)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
+        # A descriptor of its own, since the user's code may point the standard ones at its own files.
+        self._output = os.dup(2)
+
+    def take_output(self) -> str:
+        """The start of what was printed since the last time."""
+        for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
+            with suppress(OSError, ValueError):
+                stream.flush()
+        _c_library().fflush(None)
+        if not os.lseek(self._output, 0, os.SEEK_CUR):
+            return ""
+        os.lseek(self._output, 0, os.SEEK_SET)
+        printed = os.read(self._output, 200)
+        os.ftruncate(self._output, os.lseek(self._output, 0, os.SEEK_SET))
+        return printed.decode(errors="replace").strip()
 
     def send(self, *message: Any) -> None:
         self._replies.write(_encoded(list(message)))

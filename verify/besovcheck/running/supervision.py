@@ -93,7 +93,9 @@ class Supervisor:
                 case ["silent"]:
                     if call and not result:
                         self._hung.add(call.function)
-                    return result or self._lost(id, case, call, f"did not return within {seconds:.3g} s")
+                    return result or self._lost(
+                        id, case, call, f"did not return within {seconds:.3g} s (see --timeout)"
+                    )
 
     def _patience(self, function: str) -> float:
         """A function that has hung once stands refuted, so the other properties wait less for it."""

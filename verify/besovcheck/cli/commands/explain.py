@@ -20,9 +20,9 @@ def main(arguments: argparse.Namespace) -> int:
         hint = did_you_mean(arguments.id, entries(True)) or "; `besovcheck list` shows the ids"
         raise InputError(f"there is no property {arguments.id!r}{hint}")
     prop = entry.prop
-    facts, functions = describe_property(prop), [describe_function(name) for name in prop.needs]
+    facts, functions = describe_property(prop, entry.variant), [describe_function(name) for name in prop.needs]
     if arguments.json:
-        print(json.dumps({**facts, "id": entry.id, "functions": functions}))
+        print(json.dumps({**facts, "functions": functions}))
         return 0
     cases = ["pinned ones, whatever the seed"] * bool(prop.pinned) + ["generated ones"] * bool(prop.given)
     rows = [

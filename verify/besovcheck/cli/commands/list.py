@@ -24,9 +24,15 @@ def main(arguments: argparse.Namespace) -> int:
         lines = (f"{function['signature']}\n    {function['summary']}" for function in functions)
         print(json.dumps({"functions": functions}) if arguments.json else "\n".join(lines))
     else:
-        known = entries(False)
-        facts = [manual.describe_property(known[id].prop) for id in chosen([*known], arguments.k)]
+        known = entries(True)
+        facts = [
+            manual.describe_property(known[id].prop, known[id].variant) for id in chosen([*known], arguments.k)
+        ]
         width = max(len(fact["id"]) for fact in facts)
-        lines = (f"{fact['id']:{width}}  {fact['statement']}" for fact in facts)
+        lines = (f"{fact['id']:{width}}  {_said(fact)}" for fact in facts)
         print(json.dumps({"properties": facts}) if arguments.json else "\n".join(lines))
     return 0
+
+
+def _said(fact: dict[str, str]) -> str:
+    return f"  (of the reference's {fact['variant']} variant)" if fact["variant"] else fact["statement"]

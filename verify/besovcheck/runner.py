@@ -60,10 +60,10 @@ def run(
 
         ids = chosen(list(entries(job.is_reference)), select)
         plan = Plan(settings, job, checker.offer(), earlier.path if earlier else None)
-        details = plan.details() | ({"select": select} if select else {})
+        details: dict[str, object] = plan.details() | ({"select": select} if select else {})
         if part:
-            ids, details["shard"] = part.take(ids, lambda id: plan.skipped(id) is None)
-            details["shard"]["fingerprint"] = fingerprint(job)
+            ids, record = part.take(ids, lambda id: plan.skipped(id) is None)
+            details["shard"] = {**record, "fingerprint": fingerprint(job)}
         results = {id: skipped for id in ids if (skipped := plan.skipped(id))}
         pending = [id for id in ids if id not in results]
         spread = gateways_for(job, len(pending), workers, gateways) if live is None else []

@@ -48,7 +48,7 @@ def _powers(first: int, last: int, step: int = 1) -> tuple[int, ...]:
 EFFORTS = {
     "quick": Effort(_powers(10, 14), _powers(9, 12), (64, 160, 400), _powers(6, 10), 3, 6),
     "ci": Effort(_powers(10, 16), _powers(9, 13), (128, 256, 512, 1024), _powers(6, 11), 6, 16),
-    "thorough": Effort(_powers(10, 19), _powers(9, 16), _powers(8, 11), _powers(6, 12), 10, 40),
+    "thorough": Effort(_powers(10, 18), _powers(9, 16), _powers(8, 11), _powers(6, 12), 10, 40),
 }
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
+from PIL import Image
 
 from besovcheck.experiments.contenders import NAMES
 from besovcheck.experiments.results import Experiment, Series, Sketch
@@ -38,8 +39,15 @@ def image(experiment: Experiment, format: str) -> bytes:
     buffer = io.BytesIO()
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        metadata = {"Software": None} if format == "png" else {"Date": None, "Creator": None}
+        metadata = {"Date": None, "Creator": None}
         _overview(experiment).savefig(buffer, format=format, dpi=110, metadata=metadata)
+    return _with_palette(buffer) if format == "png" else buffer.getvalue()
+
+
+def _with_palette(png: io.BytesIO) -> bytes:
+    """The same picture in 256 colours, at under half the size."""
+    buffer = io.BytesIO()
+    Image.open(png).convert("RGB").quantize().save(buffer, "png")
     return buffer.getvalue()
 
 

@@ -12,6 +12,7 @@ import argparse
 import importlib
 import multiprocessing
 import os
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -99,6 +100,7 @@ def ours(row: Row, box: Box, eps: Fraction) -> float:
 def _solve(name: str, task: Task, threshold: float, answers: Connection) -> None:
     for descriptor in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    os.chdir(tempfile.gettempdir())  # Marabou leaves a file behind when it fails
     module, search = SOLVERS[name]
     importlib.import_module(module)
     answers.send(None)

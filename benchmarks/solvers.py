@@ -191,11 +191,9 @@ def marabou(task: Task, threshold: float) -> list[float] | None:
     for sign in (1, -1):
         model = _Marabou(MarabouCore)
         inputs = [model.variable(float(low), float(high)) for low, high in task.problem.sides]
-        for place, variable in enumerate(inputs):
-            model.query.markInputVariable(variable, place)
+        # Marabou 2.0 crashes or hangs on these queries once their inputs are marked as a network's.
         outputs = [model.named(_encoded(model, ranged, inputs), -2, 2) for ranged in (task.ranged, task.finer)]
-        error = model.named(([(outputs[0], sign), (outputs[1], -sign)], 0), threshold - task.finer_error, 4)
-        model.query.markOutputVariable(error, 0)
+        model.named(([(outputs[0], sign), (outputs[1], -sign)], 0), threshold - task.finer_error, 4)
         status, values, _ = MarabouCore.solve(model.query, Marabou.createOptions(verbosity=0), "")
         if status == "sat":
             return [values[x] for x in inputs]

@@ -211,12 +211,12 @@ def test_a_spike_is_refuted():
 
 
 def test_floats_are_sampled_beside_the_proof():
-    result = besovcheck.certify(reference.bspline_network(1, 8, "1e-4", "paper"), "bspline", degree=8, eps="1e-4")[
+    result = besovcheck.certify(reference.bspline_network(1, 5, "1e-6", "paper"), "bspline", degree=5, eps="1e-6")[
         "error"
     ]
     sampled = result.details["sampled"]
     assert result.verdict is Verdict.PROVED
-    assert sampled["float64"] < 1e-4 < sampled["float32"]
+    assert sampled["float64"] < 1e-6 < sampled["float32"]
 
 
 def test_the_loaders_notes_are_shown():

@@ -107,6 +107,8 @@ class Budget:
     cores: int = 1
     """How many processes a long proof may use."""
     spent: float = 0
+    is_shielded: bool = False
+    """While this is set, only `spend` ends the work, and the alarm does not."""
 
     def spend(self, steps: float) -> None:
         self.steps -= steps
@@ -122,7 +124,7 @@ class Budget:
             if not (left < _LONGEST_ALARM and _alarm_is_free()):
                 yield
                 return
-            signal.signal(signal.SIGALRM, _ring)
+            signal.signal(signal.SIGALRM, self._ring)
             try:
                 signal.setitimer(signal.ITIMER_REAL, max(left, _GRACE / 4))
                 yield
@@ -132,14 +134,14 @@ class Budget:
                 finally:
                     signal.signal(signal.SIGALRM, signal.SIG_DFL)
 
+    def _ring(self, *_: object) -> None:
+        if not self.is_shielded:
+            raise BudgetSpentError
+
 
 def _alarm_is_free() -> bool:
     is_main = threading.current_thread() is threading.main_thread()
     return is_main and hasattr(signal, "setitimer") and signal.getsignal(signal.SIGALRM) is signal.SIG_DFL
-
-
-def _ring(*_: object) -> None:
-    raise BudgetSpentError
 
 
 Decider = Callable[[Question, Budget], Iterator[Bracket]]

@@ -121,7 +121,7 @@ def _lanes(problem: Problem, goal: Fraction, budget: Budget) -> list[_Lane]:
             _Lane(searching, _HEAD_START if is_low else 0, 1 / 2, part),
             _Lane(boxes, _HEAD_START if is_low else 0),
         ]
-    algebra = prove_by_algebra(replace(problem.question, eps=goal), budget)
+    algebra = _shielded(prove_by_algebra(replace(problem.question, eps=goal), budget), budget)
     algebra_cost, cells_cost = _ALGEBRA_STEPS_PER_UNIT * units, _least_cost_of_cells(problem, goal)
     cells_lead = algebra_cost if is_low and problem.degree > 1 and cells_cost < algebra_cost else 0
     has_hope = cells_cost < budget.steps or not goal
@@ -131,6 +131,18 @@ def _lanes(problem: Problem, goal: Fraction, budget: Budget) -> list[_Lane]:
         _Lane(searching, (cells_lead + algebra_cost) / 4, 1, part),
         _Lane(boxes, algebra_cost, 1 / 4 if is_low else 1, part if has_hope else 0),
     ]
+
+
+def _shielded(decider: Iterator[Bracket], budget: Budget) -> Iterator[Bracket]:
+    """A decider that keeps its work for later questions must not be stopped halfway through a change."""
+    budget.is_shielded = True
+    try:
+        for found in decider:
+            budget.is_shielded = False
+            yield found
+            budget.is_shielded = True
+    finally:
+        budget.is_shielded = False
 
 
 def _least_cost_of_cells(problem: Problem, error: Fraction) -> float:

@@ -38,10 +38,11 @@ def cut(mesh: Mesh, arithmetic: Arithmetic, budget: Budget) -> tuple[Mesh, bool]
     finer = cutter.mesh()
     if arithmetic.is_exact:
         return finer, is_done
-    errors = mesh.errors + cutter.snapped + cutter.rounds * (INTERPOLATION * sizes + TINY)
+    lost = cutter.rounds * (INTERPOLATION * sizes + TINY)
+    errors = mesh.errors + cutter.snapped + lost
     if is_done:
         # A unit that barely changes sign is not cut. Its ReLU is then that far from affine.
-        errors += np.where(is_mixed, 0, np.maximum(overlaps, 0))
+        errors += np.where(is_mixed | (overlaps <= 0), 0, overlaps + lost)
         errors[highs <= -mesh.errors] = 0
     drift = mesh.drift + cutter.rounds * (INTERPOLATION * abs(mesh.places).max(axis=1) + TINY)
     return replace(finer, errors=errors * (1 + 4 * ROUNDING), drift=drift), is_done

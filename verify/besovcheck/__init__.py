@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from besovcheck import properties as properties
     from besovcheck import reference as reference
+    from besovcheck.approximation import approximate as approximate
     from besovcheck.certification import certify as certify
+    from besovcheck.experiments import rates as rates
     from besovcheck.loaders import load as load
     from besovcheck.pytest_support import parametrize as parametrize
     from besovcheck.report import Report as Report
     from besovcheck.report import Result as Result
     from besovcheck.report import Verdict as Verdict
     from besovcheck.runner import run as run
+    from besovcheck.writers import save as save
     from besovcheck_reference.declaration import takes as takes
     from besovcheck_reference.errors import InputError as InputError
     from besovcheck_reference.networks.network import Network as Network

@@ -45,7 +45,7 @@ class Enclosed:
 
     def narrow(self) -> Claim:
         """A wide enclosure would pass every other claim."""
-        holds = self.upper <= 2 * self.lower + self.slack + max(self.size, 1) * _RESOLUTION
+        holds = self.upper <= 2 * self.lower + self.slack + max(self.size, Fraction(1)) * _RESOLUTION
         return Holds(self.name, holds, f"[{brief(self.lower)}, {brief(self.upper)}]", "ends within a factor of 2")
 
     @property

@@ -5,7 +5,6 @@ a mixed one is a tuple, with w = n = ‖k‖₁.
 """
 
 import math
-import operator
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
@@ -128,5 +127,7 @@ def _power_sum(blocks: Iterable[NDArray[Any]], p: Fraction) -> float:
                 total += float(sizes @ sizes)
             else:
                 sizes = np.abs(block, dtype=np.float64)
-                total += float((sizes if degree == 1 else operator.ipow(sizes, degree)).sum())
+                if degree != 1:
+                    sizes **= degree
+                total += float(sizes.sum())
     return total

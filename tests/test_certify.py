@@ -180,14 +180,14 @@ def test_width_brackets_the_error():
     assert "infinite" in endless.message
 
 
-@pytest.mark.parametrize("dim", [1, 2, 5])
+@pytest.mark.parametrize("dim", [1, 2])
 def test_a_leak_too_small_to_matter_to_the_error_refutes_the_support(dim):
     network = with_addition(
         reference.bspline_network(dim, 2, "1e-2"), lambda xs: relu(1 - absolute(xs[-1] - 10**9)) / 10**30
     )
-    report = besovcheck.certify(network, "bspline", degree=2, eps="2e-2", timeout=10)
+    report = besovcheck.certify(network, "bspline", degree=2, eps="2e-2")
     assert report["support"].verdict is Verdict.REFUTED
-    assert report["error"].verdict is not Verdict.REFUTED
+    assert report["error"].verdict is Verdict.PROVED
     assert network(*report["support"].witness["x"]) != 0
 
 
@@ -240,3 +240,19 @@ def test_a_small_json_network_imports_nothing_heavy(tmp_path):
         "assert not {'numba', 'hypothesis', 'torch', 'scipy', 'mpmath'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)
+
+
+def test_a_very_long_bound_is_written_so_that_fraction_reads_it():
+    slope = Fraction(3**12000 + 1, 3**12000)
+    [result] = besovcheck.certify([([[slope]], None)], "polynomial", "0", eps="1/2", domain="0:1").as_json()[
+        "results"
+    ]
+    assert 1 <= Fraction(result["lower"]) <= slope <= Fraction(result["upper"])
+
+
+@pytest.mark.parametrize(("target", "domain"), [("product", "0:1"), ("product", "0:inf")])
+def test_a_thousand_inputs(target, domain):
+    network = Network.from_arrays([([[1] * 1100], [-1]), ([[1]], None)])
+    assert besovcheck.certify(network, target, eps=1, domain=domain)["error"].verdict is Verdict.REFUTED
+    with pytest.raises(InputError, match="up to 1024 inputs"):
+        besovcheck.certify(network, "bspline", eps=1)

@@ -15,6 +15,7 @@ from besovcheck_reference.networks.network import Network
 TARGETS = ("square", "product", "bspline", "polynomial", "network")
 DEFAULT_DEGREE = 3
 MAX_DEGREE = 100
+MAX_SPLINE_INPUTS = 1024
 
 _OPERANDS = {"polynomial": 'its formula, such as "x1*x2 - x1^2/3"', "network": "a second network"}
 
@@ -44,6 +45,8 @@ def target_of(name: str, operand: Any, degree: int | None, dim: int) -> Target:
     if name == "polynomial":
         return parse_polynomial(operand, dim)
     if name == "bspline":
+        if dim > MAX_SPLINE_INPUTS:
+            raise InputError(f"a B-spline may have up to {MAX_SPLINE_INPUTS} inputs, but the network has {dim}")
         return TensorBSpline(
             dim, require_integer("degree", DEFAULT_DEGREE if degree is None else degree, 1, MAX_DEGREE)
         )

@@ -1,5 +1,8 @@
 """Saying what is known about an error."""
 
+import math
+from collections.abc import Callable
+from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import Any
@@ -10,6 +13,7 @@ from besovcheck_properties.targets import Point
 from besovcheck_reference.exact import brief
 
 _SHOWN_COORDINATES = 8
+_READABLE_BITS, _KEPT_BITS = 14_000, 256
 
 
 def at(point: Point) -> str:
@@ -38,8 +42,25 @@ def _directed(value: Fraction, rounding: str) -> str:
     return f"{context.divide(Decimal(value.numerator), Decimal(value.denominator)):g}"
 
 
+def _readable(bracket: Bracket, question: Question) -> Bracket:
+    """Python's `Fraction` reads 4300 digits. Longer bounds are rounded outwards, where that changes no answer."""
+
+    def shortened(value: Fraction, direction: Callable[[Fraction], int]) -> Fraction:
+        top, bottom = value.numerator.bit_length(), value.denominator.bit_length()
+        unit = Fraction(2) ** (top - bottom - _KEPT_BITS)
+        return direction(value / unit) * unit if max(top, bottom) > _READABLE_BITS else value
+
+    def answers(bounds: Bracket) -> tuple[bool, ...]:
+        return bounds.proves(question.eps), bounds.refutes(question.eps), question.is_answered_by(bounds)
+
+    upper = bracket.upper and shortened(bracket.upper, math.ceil)
+    short = replace(bracket, lower=shortened(bracket.lower, math.floor), upper=upper)
+    return short if answers(short) == answers(bracket) else bracket
+
+
 def error_result(question: Question, bracket: Bracket, name: str, has_eps: bool, why: str) -> Result:
     """`why` says what stopped the provers, if they were stopped."""
+    bracket = _readable(bracket, question)
     known, eps, point = f"the sup error is {between(bracket)}", question.eps, bracket.witness
     details: dict[str, Any] = {"method": bracket.method, "worst": point}
     claim = f"within {brief(eps)} of {name} on {question.box}" if has_eps else f"against {name} on {question.box}"

@@ -19,6 +19,7 @@ _MOST_WAITING = 2**24
 """Coordinates of boxes not yet settled. Past this the prover gives up."""
 _MOST_KINKS = 96
 """Units that may change sign in a box and are followed one by one. Any others are lumped together."""
+_MOST_OPERATIONS = 500_000
 _ENTRIES_AT_ONCE = 2**18
 _ROUND = 2**14
 """The most boxes halved between two looks at which are the worst."""
@@ -35,7 +36,8 @@ def prove_by_boxes(problem: Problem, budget: Budget) -> Iterator[Bracket]:
 def _branch(problem: Problem, budget: Budget) -> Iterator[Bracket]:
     widest = max(max(layer.shape) for layer in problem.network.layers)
     at_once = _ENTRIES_AT_ONCE // (widest * (problem.dim + min(_MOST_KINKS, widest)))
-    if problem.dim * widest > 16 * _ENTRIES_AT_ONCE or not (pieces := problem.pieces(_MOST_PIECES)):
+    is_too_large = problem.dim * widest > 16 * _ENTRIES_AT_ONCE or operations(problem) > _MOST_OPERATIONS
+    if is_too_large or not (pieces := problem.pieces(_MOST_PIECES)):
         return
     budget.spend(10 * len(pieces) * problem.dim)
     question, at_once = problem.question, max(1, at_once)

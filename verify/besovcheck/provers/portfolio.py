@@ -64,12 +64,16 @@ def sharpened(question: Question, best: Bracket, budget: Budget) -> Bracket:
     if not close.is_answered_by(best):
         with spare.enforced(), np.errstate(all="ignore"):
             problem = Problem.of(close, spare)
-            error = max(best.lower, best.upper or 0)
+            error = best.upper or best.lower
             suits_cells = problem.dim <= 2 and _least_cost_of_cells(problem, error) < _SPARE_STEPS / 16
             deciders = [prove_by_cells, sample_and_climb] if suits_cells else [sample_and_climb]
             for found in chain.from_iterable(decider(problem, spare) for decider in deciders):
                 if close.is_answered_by(best := best.tightened(found)):
                     break
+    with spare.enforced():
+        # Errors often peak at simple fractions, which floats only come near.
+        simpler = [tuple(x.limit_denominator(10**digits) for x in best.witness or ()) for digits in (1, 3, 6, 9)]
+        best = best.tightened(question.confirmed(simpler if best.witness else [], spare))
     return best
 
 
@@ -79,8 +83,8 @@ def _improved(problem: Problem, budget: Budget, best: Bracket) -> Iterator[Brack
         return
     if problem.question.width is not None:
         # The goal depends on the lower bound, and the choice of prover on the goal.
-        for found in sample_and_climb(problem, budget):
-            yield (best := best.tightened(found))
+        for sampled in sample_and_climb(problem, budget):
+            yield (best := best.tightened(sampled))
     lanes = _lanes(problem, problem.question.goal(best.lower), budget)
     cells, may_share = lanes[0], budget.cores > 1
     while lanes:

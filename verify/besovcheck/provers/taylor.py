@@ -65,7 +65,7 @@ def expand(problem: Problem, centres: Array, radii: Array, rows: Array) -> Quadr
 
 def operations(problem: Problem) -> int:
     """About how many array operations one expansion takes."""
-    return sum(8 + sum(30 + len(factors) for _ in factors) for factors in problem.terms) + 8 * problem.degree
+    return sum(8 + len(factors) * (30 + len(factors) ** 2 // 6) for factors in problem.terms) + 8 * problem.degree
 
 
 def _factor(problem: Problem, degree: int, centres: Array, radii: Array, rows: Array) -> tuple[Any, Any, Any, Any]:

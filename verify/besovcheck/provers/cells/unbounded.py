@@ -16,7 +16,7 @@ from besovcheck.provers.problem import Problem, Sides, grid
 from besovcheck_reference.exact import exact
 
 _MOST_PIECES = 3**6
-_MOST_CELLS = 5000
+_MOST_ENTRIES = 50_000
 
 
 def bounded(problem: Problem, budget: Budget) -> Generator[Bracket, None, Problem | None]:
@@ -36,9 +36,9 @@ def bounded(problem: Problem, budget: Budget) -> Generator[Bracket, None, Proble
     else:
         cuts = [[0, problem.spline_degree + 1] * (axis in endless) for axis in range(problem.dim)]
     pieces = grid(problem.sides, cuts, _MOST_PIECES)
-    if pieces is None or (cells := sum(map(count_first_cells, pieces))) > _MOST_CELLS:
+    if pieces is None or (entries := sum(map(count_first_cells, pieces)) * problem.dim**2) > _MOST_ENTRIES:
         return None
-    budget.spend(100 + 15 * cells * problem.dim**2)
+    budget.spend(100 + 15 * entries)
     hull, slope = _Hull(), Rationals.array(slopes)
     first = Mesh.of(problem, pieces, problem.rationals)
     sieve = (lambda mesh: mesh) if any(slopes) else hull.sieve

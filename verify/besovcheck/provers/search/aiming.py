@@ -15,6 +15,7 @@ from besovcheck_properties.targets import Point
 from besovcheck_reference.exact import exact, nearest_float
 
 _ENTRIES_AT_ONCE = 2**19
+_MOST_ENTRIES = 2**25
 _LAYERS_BACK = 4
 _NARROW = 2.0**-36
 """Kinks that pass this close to one place, for its size, are resolved in exact arithmetic."""
@@ -73,10 +74,13 @@ class Aimer:
         # A unit that reads little of the network is the cheapest to aim at, and the likeliest to be a stray.
         self._quiet.sort()
         widest = max(max(layer.shape) for layer in layers)
-        self._at_once = int(np.clip(_ENTRIES_AT_ONCE / (widest * (land.problem.dim + 1)), 1, 64))
+        entries = widest * (land.problem.dim + 1)
+        self._at_once = int(np.clip(_ENTRIES_AT_ONCE / entries, 1, 64)) if entries <= _MOST_ENTRIES else 0
 
     def rounds(self, start: Array) -> Iterator[Array]:
         """Batches of places worth evaluating, the most promising first. `start` is the highest place known."""
+        if not self._at_once:
+            return
         done: set[_Aim] = set()
         kinks = [
             _Aim(depth, (unit,))

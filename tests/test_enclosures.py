@@ -1,0 +1,149 @@
+"""Each enclosure that soundness rests on, held to exact values. A verdict alone would seldom show a gap."""
+
+import itertools
+import random
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from besovcheck.provers.arithmetic import Rationals
+from besovcheck.provers.boxes import _bound, _enclose
+from besovcheck.provers.cells.cutting import cut
+from besovcheck.provers.cells.mesh import VERTICES, Mesh
+from besovcheck.provers.cells.peaks import Simplices, peaks
+from besovcheck.provers.cells.walk import walk
+from besovcheck.provers.interface import Budget, Question
+from besovcheck.provers.problem import Problem
+from besovcheck.provers.taylor import expand
+from besovcheck_properties.targets import Box, Polynomial, TensorBSpline
+from besovcheck_reference.exact import exact
+from besovcheck_reference.networks import paper
+from besovcheck_reference.networks.network import Network
+from prover_cases import dense_network, random_network, rescaled
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+def problem_of(network, target, box=None):
+    return Problem.of(Question(network, target, box or Box.cube(target.dim), Fraction(1)), Budget())
+
+
+def flat(dim):
+    return Network.from_arrays([([[Fraction(1, 2**80)] * dim], [0])])
+
+
+def random_target(rng, dim):
+    if rng.random() < 0.3:
+        return TensorBSpline(dim, rng.randint(1, 6))
+    powers = (tuple(rng.choice([0, 1, 1, 2, 4]) for _ in range(dim)) for _ in range(rng.randint(1, 3)))
+    return Polynomial(dim, {each: Fraction(rng.choice([-5, -1, 2, 7]), 3) for each in powers})
+
+
+def shares(dim, steps):
+    """Convex weights on a lattice."""
+    every = itertools.product(range(steps + 1), repeat=dim + 1)
+    return [[Fraction(part, steps) for part in parts] for parts in every if sum(parts) == steps]
+
+
+@pytest.mark.parametrize("dim", [1, 2, 3])
+def test_the_taylor_remainder(dim):
+    rng = random.Random(dim)
+    for _ in range(40):
+        problem = problem_of(flat(dim), target := random_target(rng, dim))
+        centre = [Fraction(rng.randint(2, 8), 10) for _ in range(dim)]
+        radius = [Fraction(rng.randint(1, 4), 20) for _ in range(dim)]
+        model = expand(
+            problem, Rationals.array(centre)[:, None], Rationals.array(radius)[:, None], np.ones((dim, 1), int)
+        )
+        for signs in itertools.product([-1, 0, 1], repeat=dim):
+            moves = [sign * length for sign, length in zip(signs, radius, strict=True)]
+            [value] = target.exact([tuple(x + move for x, move in zip(centre, moves, strict=True))])
+            assert abs(value - exact(model.at(Rationals.array(moves)[:, None])[0])) <= exact(model.rest[0])
+
+
+@pytest.mark.parametrize("dim", [1, 2, 3])
+def test_the_bound_on_a_simplex(dim):
+    rng = random.Random(dim)
+    bowl = Polynomial(dim, {tuple(2 * (axis == at) for at in range(dim)): Fraction(1) for axis in range(dim)})
+    for case in range(30):
+        target = bowl if case % 3 == 0 else random_target(rng, dim)
+        places = [tuple(Fraction(rng.randint(0, 16), 16) for _ in range(dim)) for _ in range(dim + 1)]
+        if case == 0:
+            places = [tuple(Fraction(axis == at) for at in range(dim)) for axis in range(dim)] + [
+                (Fraction(1),) * dim
+            ]
+        outputs = [value + Fraction(rng.randint(-1, 1) * (case % 2), 50) for value in target.exact(places)]
+        rows = [*zip(*places, strict=True), outputs]
+        corners = Rationals.array(itertools.chain(*rows)).reshape(dim + 1, dim + 1, 1)
+        found = peaks(
+            problem_of(flat(dim), target),
+            Simplices(corners, np.zeros(1, int), np.zeros(0)),
+            np.ones((dim, 1), int),
+        )
+        for weights in shares(dim, 12 if dim < 3 else 4):
+            *point, output = (sum(weight * x for weight, x in zip(weights, row, strict=True)) for row in rows)
+            assert abs(output - target.exact([tuple(point)])[0]) <= exact(found.bounds[0])
+
+
+@pytest.mark.parametrize("kind", ["rationals", "near ties", "wide", "teeth", "subnormal"])
+def test_the_error_that_a_mesh_carries(kind):
+    rng = random.Random(kind)
+    for _ in range(1 if kind == "teeth" else 12):
+        if kind == "teeth":
+            network = Network((*Network.from_arrays([([["1/3"]], ["1/7"])]).layers, *paper.square(9).layers[:-2]))
+            network = Network((*network.layers, *Network.from_arrays([([[2, -4, 2, 0]], None)]).layers))
+        else:
+            network = random_network(rng, [1, 4, 4, 4], "rationals" if kind == "subnormal" else kind)
+        if kind == "subnormal":
+            *hidden, last = rescaled(network, rng, [-1070]).layers
+            network = Network((*hidden, *Network.from_arrays([([[2**800] * last.shape[1]], None)]).layers))
+        problem = problem_of(network, Polynomial.square())
+        first = Mesh.of(problem, [problem.sides], problem.floats)
+        for mesh in filter(None, walk(first, len(network.layers), problem.floats, Budget())):
+            places, values = (list(map(Fraction, row[0].tolist())) for row in (mesh.places, mesh.values))
+            segments = mesh.cells[VERTICES].T.tolist()
+            outputs = network.exact([[(places[a] + places[b]) / 2] for a, b in segments])
+            for (a, b), [output] in zip(segments, outputs, strict=True):
+                if abs(places[a] - places[b]) > 1e-6:
+                    slope = abs((values[a] - values[b]) / (places[a] - places[b]))
+                    allowed = Fraction(mesh.errors[0]) + 2 * slope * Fraction(mesh.drift[0])
+                    assert abs(output - (values[a] + values[b]) / 2) <= allowed
+
+
+@pytest.mark.parametrize("values", [[-1e-9, 1.0, 0.5], [-1e-9, 1.0, -1.0]], ids=["left uncut", "snapped"])
+def test_a_sign_change_too_small_to_cut_joins_the_error(values):
+    problem = problem_of(flat(1), Polynomial.square())
+    places, cells = np.array([[0.0, 0.5, 1.0], [1.0] * 3]), np.array([[0, 0], [2, 2], [0, 1], [1, 2]])
+    mesh = Mesh(0, places, np.array([values]), cells, np.array([1e-6]), np.zeros(2))
+    finer, is_done = cut(mesh, problem.floats, Budget())
+    assert is_done
+    assert finer.errors[0] >= 1e-6 + 1e-9
+
+
+@pytest.mark.parametrize("sizes", [(2, 6, 6), (1, 300), (3, 150, 20)])
+def test_the_form_on_a_box(sizes):
+    dim, rng = sizes[0], np.random.default_rng(0)
+    network = dense_network(sizes)
+    if len(sizes) == 2:
+        # All gaps on one side, and more of them than are followed.
+        network = Network.from_arrays([([[1]] * 300, [-0.5] * 300), ([[1] * 300], None)])
+    problem = problem_of(network, Polynomial.product(dim))
+    value, terms, rest, _ = _enclose(problem, np.full((dim, 1), 0.5), np.full((dim, 1), 0.5), Budget())
+    moves = np.vstack([np.zeros(dim), np.ones(dim), rng.uniform(-1, 1, (30, dim))])
+    linear = value + moves @ terms[:dim, 0]
+    assert (abs(network.evaluate(0.5 + moves / 2)[:, 0] - linear) <= abs(terms[dim:]).sum() + rest).all()
+
+
+@pytest.mark.parametrize("dim", [1, 2, 3])
+def test_the_bound_on_a_box(dim):
+    rng = random.Random(dim)
+    for _ in range(30):
+        problem = problem_of(flat(dim), random_target(rng, dim))
+        sides = [sorted(rng.sample(range(9), 2)) for _ in range(dim)]
+        box = np.array([*(end / 8 for ends in zip(*sides, strict=True) for end in ends), *[1] * dim, np.inf, 0])[
+            :, None
+        ]
+        _bound(problem, box, Budget())
+        corners = itertools.product(*([Fraction(end, 8) for end in side] for side in sides))
+        assert problem.question.worst_of(list(corners)).lower <= box[-2, 0]

@@ -1,6 +1,6 @@
 """A ReLU network and its size, as the class Φ(L,W,S,B) counts it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
@@ -64,14 +64,14 @@ class Network:
                 )
 
     @classmethod
-    def from_arrays(cls, pairs: Iterable[Any]) -> Self:
+    def from_arrays(cls, pairs: Iterable[Any], layer_of: Callable[[Any, Any], Layer] = Layer.from_dense) -> Self:
         """Build from (weight, bias) pairs. A bias may be None."""
         layers = []
         for number, pair in enumerate(pairs, start=1):
             try:
                 if not isinstance(pair, tuple | list) or len(pair) != 2:
                     raise InputError(f"expected a (weight, bias) pair, got {type(pair).__name__}")
-                layers.append(Layer.from_dense(*pair))
+                layers.append(layer_of(*pair))
             except InputError as error:
                 raise InputError(f"layer {number}: {error}") from None
         return cls(tuple(layers))

@@ -121,13 +121,13 @@ def test_a_sign_change_too_small_to_cut_joins_the_error(values):
     assert finer.errors[0] >= 1e-6 + 1e-9
 
 
-@pytest.mark.parametrize("sizes", [(2, 6, 6), (1, 300), (3, 150, 20)])
+@pytest.mark.parametrize("sizes", [(2, 6, 6), (1, 1500), (3, 150, 20)])
 def test_the_form_on_a_box(sizes):
     dim, rng = sizes[0], np.random.default_rng(0)
     network = dense_network(sizes)
     if len(sizes) == 2:
         # All gaps on one side, and more of them than are followed.
-        network = Network.from_arrays([([[1]] * 300, [-0.5] * 300), ([[1] * 300], None)])
+        network = Network.from_arrays([([[1]] * 1500, [-0.5] * 1500), ([[1] * 1500], None)])
     problem = problem_of(network, Polynomial.product(dim))
     value, terms, rest, _ = _enclose(problem, np.full((dim, 1), 0.5), np.full((dim, 1), 0.5), Budget())
     moves = np.vstack([np.zeros(dim), np.ones(dim), rng.uniform(-1, 1, (30, dim))])

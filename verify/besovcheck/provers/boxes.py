@@ -17,10 +17,10 @@ from besovcheck_reference.exact import nearest_float
 _MOST_PIECES = 5**6
 _MOST_WAITING = 2**24
 """Coordinates of boxes not yet settled. Past this the prover gives up."""
-_MOST_KINKS = 96
-"""Units that may change sign in a box and are followed one by one. Any others are lumped together."""
+_MOST_KINKS = 1024
+"""Units that may change sign in a box and are followed one by one, over all layers. Any others are lumped together."""
 _MOST_OPERATIONS = 500_000
-_ENTRIES_AT_ONCE = 2**18
+_ENTRIES_AT_ONCE, _MOST_ENTRIES = 2**18, 2**22
 _ROUND = 2**14
 """The most boxes halved between two looks at which are the worst."""
 
@@ -34,9 +34,9 @@ def prove_by_boxes(problem: Problem, budget: Budget) -> Iterator[Bracket]:
 
 
 def _branch(problem: Problem, budget: Budget) -> Iterator[Bracket]:
-    widest = max(max(layer.shape) for layer in problem.network.layers)
-    at_once = _ENTRIES_AT_ONCE // (widest * (problem.dim + min(_MOST_KINKS, widest)))
-    is_too_large = problem.dim * widest > 16 * _ENTRIES_AT_ONCE or operations(problem) > _MOST_OPERATIONS
+    widest, units = _widest(problem), sum(layer.shape[0] for layer in problem.network.layers)
+    at_once = _ENTRIES_AT_ONCE // (widest * (problem.dim + min(_MOST_KINKS, units // 3)))
+    is_too_large = problem.dim * widest > _MOST_ENTRIES or operations(problem) > _MOST_OPERATIONS
     if is_too_large or not (pieces := problem.pieces(_MOST_PIECES)):
         return
     budget.spend(10 * len(pieces) * problem.dim)
@@ -65,6 +65,10 @@ def _branch(problem: Problem, budget: Budget) -> Iterator[Bracket]:
             return
         order = np.argpartition(-waiting[-2], count - 1) if count else np.arange(0)
         fresh, waiting = _halved(waiting[:, order[:count]], problem.dim), waiting[:, order[count:]]
+
+
+def _widest(problem: Problem) -> int:
+    return max(max(layer.shape) for layer in problem.network.layers)
 
 
 def _cost(problem: Problem) -> float:
@@ -127,6 +131,7 @@ def _enclose(problem: Problem, centres: Array, radii: Array, budget: Budget) -> 
     rests = ROUNDING * abs(values) + TINY
     sizes = (abs(values) + terms.sum(axis=1)) * (1 + ROUNDING)
     sources = np.zeros((dim, 0, count))  # for each later ξ, how much each axis moves its unit
+    most_followed = min(_MOST_KINKS, _MOST_ENTRIES // _widest(problem)) // max(1, len(problem.floats.layers) - 1)
     for depth, layer in enumerate(problem.floats.layers):
         budget.spend(100 + (layer.cost + len(layer.bias) / 400) * (terms.shape[1] + 25) * count)
         rests = layer.error_after(sizes, rests) + terms.shape[1] * TINY
@@ -144,8 +149,7 @@ def _enclose(problem: Problem, centres: Array, radii: Array, budget: Budget) -> 
         sizes = (slopes * (abs(values) + reach) + 2 * gaps) * (1 + slack)
         rests = slopes * rests + np.where(is_kinked, 8 * ROUNDING * sizes + terms.shape[1] * TINY, 0)
         values = slopes * values + gaps
-        followed = min(int(is_kinked.sum(axis=0).max()), max(4, dim + _MOST_KINKS - terms.shape[1]) // 2 + 1)
-        followed *= terms.shape[1] < dim + 2 * _MOST_KINKS
+        followed = min(int(is_kinked.sum(axis=0).max()), most_followed)
         units, each = np.argsort(-gaps, axis=0, kind="stable")[:followed], np.arange(count)
         moves = abs(terms[units, :dim, each]).transpose(2, 0, 1)
         sources = np.concatenate([sources, moves / (moves.sum(axis=0) + TINY)], axis=1)

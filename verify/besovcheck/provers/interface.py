@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from besovcheck_properties.targets import Box, OtherNetwork, Point, Polynomial, Target
 from besovcheck_reference.networks.network import Network
@@ -58,10 +59,18 @@ class Question:
 
     def exact_cost(self, count: int) -> float:
         """The steps that it takes to evaluate the error exactly at so many points."""
-        networks = [self.network, *([self.target.network] if isinstance(self.target, OtherNetwork) else [])]
+        fixed, each = self._exact_costs
+        return fixed + count * each
+
+    @cached_property
+    def _exact_costs(self) -> tuple[float, float]:
+        target, dim, networks = self.target, self.box.dim, [self.network]
+        if isinstance(target, OtherNetwork):
+            networks, degrees = [self.network, target.network], []
+        else:
+            degrees = list(map(sum, target.terms)) if isinstance(target, Polynomial) else [dim * target.degree]
         entries = sum(len(layer.codes) for network in networks for layer in network.layers)
-        terms = len(self.target.terms) if isinstance(self.target, Polynomial) else 1
-        return entries * (0.3 + count / 30) + count * (8 + self.box.dim * (3 + 2 * terms))
+        return 0.3 * entries, entries / 30 + 8 + 5 * dim + sum(2 * dim + degree**2 / 30 for degree in degrees)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from besovcheck.provers.problem import Problem
 from besovcheck.provers.search import sample_and_climb, search
 from besovcheck_properties.targets import Point
 from besovcheck_reference.exact import nearest_float
+from besovcheck_reference.networks.network import Network
 
 Watcher = Callable[[Bracket], None]
 """Told of the best bounds so far, many times a second."""
@@ -86,7 +87,8 @@ def _improved(problem: Problem, budget: Budget, best: Bracket) -> Iterator[Brack
         for sampled in sample_and_climb(problem, budget):
             yield (best := best.tightened(sampled))
     lanes = _lanes(problem, problem.question.goal(best.lower), budget)
-    cells, may_share = lanes[0], budget.cores > 1
+    # On a trained network the boxes skip most of the domain, which gains more than a second core does.
+    cells, may_share = lanes[0], budget.cores > 1 and not _is_trained(problem.network)
     while lanes:
         lane = min(lanes, key=lambda lane: lane.turn)
         spent, started = budget.spent, time.monotonic()
@@ -114,19 +116,21 @@ def _is_worth_sharing(seconds: float, progress: float, budget: Budget) -> bool:
 
 def _lanes(problem: Problem, goal: Fraction, budget: Budget) -> list[_Lane]:
     """Whichever decider is likeliest to answer soonest starts first. The cells are always the first lane."""
-    layers, is_low = problem.network.layers, problem.dim <= 2
-    units, weights = sum(layer.shape[0] for layer in layers), sum(len(layer.codes) for layer in layers)
+    is_low = problem.dim <= 2
     cells, boxes = prove_by_cells(problem, budget), prove_by_boxes(problem, budget)
     # On a true claim the search never ends the work. It must not eat a budget of steps.
     searching, part = search(problem, budget), budget.steps / 4
-    if weights > _DENSE * units:
+    if _is_trained(problem.network):
         return [
-            _Lane(cells, 0 if is_low else _HEAD_START, 2 if is_low else 1 / 8),
-            _Lane(searching, _HEAD_START if is_low else 0, 1 / 2, part),
+            _Lane(cells, 0 if is_low else _HEAD_START, 1 if is_low else 1 / 16),
+            _Lane(searching, _HEAD_START if is_low else 0, 1 / 4 if is_low else 1 / 2, part),
             _Lane(boxes, _HEAD_START if is_low else 0),
         ]
     algebra = _shielded(prove_by_algebra(replace(problem.question, eps=goal), budget), budget)
-    algebra_cost, cells_cost = _ALGEBRA_STEPS_PER_UNIT * units, _least_cost_of_cells(problem, goal)
+    algebra_cost, cells_cost = (
+        _ALGEBRA_STEPS_PER_UNIT * _units(problem.network),
+        _least_cost_of_cells(problem, goal),
+    )
     cells_lead = algebra_cost if is_low and problem.degree > 1 and cells_cost < algebra_cost else 0
     has_hope = cells_cost < budget.steps or not goal
     return [
@@ -135,6 +139,14 @@ def _lanes(problem: Problem, goal: Fraction, budget: Budget) -> list[_Lane]:
         _Lane(searching, (cells_lead + algebra_cost) / 4, 1, part),
         _Lane(boxes, algebra_cost, 1 / 4 if is_low else 1, part if has_hope else 0),
     ]
+
+
+def _units(network: Network) -> int:
+    return sum(layer.shape[0] for layer in network.layers)
+
+
+def _is_trained(network: Network) -> bool:
+    return sum(len(layer.codes) for layer in network.layers) > _DENSE * _units(network)
 
 
 def _shielded(decider: Iterator[Bracket], budget: Budget) -> Iterator[Bracket]:

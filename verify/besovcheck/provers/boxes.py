@@ -18,7 +18,7 @@ _MOST_PIECES = 5**6
 _MOST_WAITING = 2**24
 """Coordinates of boxes not yet settled. Past this the prover gives up."""
 _MOST_KINKS = 1024
-"""Units that may change sign in a box and are followed one by one, over all layers. Any others are lumped together."""
+"""Units of all layers that may change sign in a box and are followed one by one. The rest are lumped."""
 _MOST_OPERATIONS = 500_000
 _ENTRIES_AT_ONCE, _MOST_ENTRIES = 2**18, 2**22
 _ROUND = 2**14

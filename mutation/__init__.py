@@ -1,0 +1,1 @@
+"""Mutation testing of the reference and the provers. See docs/mutation.md."""

@@ -40,9 +40,7 @@ def _stages(land: Landscape) -> Iterator[None]:
         land.confirm(land.farthest_points())
         yield
         samples = np.hstack([samples, land.far_samples(64, 40)])
-    yield from climb(
-        land, np.hstack([_highest(land), land.samples(32)]), patience=4 + 2 * min(land.problem.dim, 8)
-    )
+    yield from climb(land, np.hstack([_highest(land), land.samples(32)]), patience=2 + min(land.problem.dim, 8))
     for places in Aimer(land, samples).rounds(_highest(land)[:, 0]):
         if places.size:
             yield from _examine(land, places)

@@ -29,6 +29,8 @@ class _Aim(NamedTuple):
 class _Quiet(NamedTuple):
     """A unit that had one sign at every sample."""
 
+    is_tight: bool
+    """Whether it came near to switching, as the units that guard the range of a construction do."""
     ancestors: int
     depth: int
     unit: int
@@ -67,10 +69,12 @@ class Aimer:
             weights, bias = layer.floats()
             can_fall = (np.bincount(layer.rows, weights < 0, len(sums)) > 0) | (bias < 0) | (depth == 0)
             self._switching.append(np.asarray(was_off | ~was_on).tolist())
+            typical = abs(np.partition(sums, sums.shape[1] // 2, axis=1)[:, sums.shape[1] // 2])
+            is_tight = (abs(sums).min(axis=1) <= typical / 16) & (noise.min(axis=1) <= typical / 16)
             for direction, quiet in ((1, ~was_on), (-1, ~was_off & was_on & can_fall)):
                 for unit in np.flatnonzero(quiet).tolist():
-                    nearest = int(np.argmax(direction * unbiased[unit]))
-                    self._quiet.append(_Quiet(ancestry[unit].bit_count(), depth, unit, direction, nearest))
+                    nearest, ancestors = int(np.argmax(direction * unbiased[unit])), ancestry[unit].bit_count()
+                    self._quiet.append(_Quiet(bool(is_tight[unit]), ancestors, depth, unit, direction, nearest))
         # A unit that reads little of the network is the cheapest to aim at, and the likeliest to be a stray.
         self._quiet.sort()
         widest = max(max(layer.shape) for layer in layers)
@@ -97,8 +101,8 @@ class Aimer:
             for first in range(0, len(fresh), size):
                 batch = fresh[first : first + size]
                 yield self._meetings(batch, np.column_stack([aims[aim] for aim in batch]))
-            if quiet:
-                yield from self._switched(quiet)
+            if deep := [one for one in quiet if one.depth]:
+                yield from self._switched(deep)
 
     def _aims_for(self, quiet: _Quiet) -> Iterator[_Aim]:
         """The unit itself, and its ancestors in each of the nearest and the first layers."""
@@ -173,10 +177,13 @@ class Aimer:
         best, records = places.copy(), np.full(len(quiet), -np.inf)
         memory = min(land.problem.dim, 16)
         history: list[tuple[Array, Array, Array]] = []
+        stalled = 0
         for _ in range(3 * memory + 12):
             planes = np.nan_to_num(np.vstack(self._planes(aims, places)) * directions[:, None], posinf=0, neginf=0)
             is_better = planes[:, 0] > records
             best[:, is_better], records[is_better] = places[:, is_better], planes[is_better, 0]
+            if (stalled := 0 if is_better.any() else stalled + 1) > memory:
+                break
             history = [*history, (planes[:, 0], planes[:, 1:], places.T)][-memory:]
             values, gradients, anchors = (np.stack(part, axis=1) for part in zip(*history, strict=True))
             level = np.where(records > 0, 1.5 * records, -records / 256)

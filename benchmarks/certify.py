@@ -6,6 +6,7 @@ python benchmarks/certify.py [WORD ...]     only the rows whose names hold one o
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -67,8 +68,14 @@ ROWS = [
 ]
 
 
+def write(number: int, path: Path) -> None:
+    write_json(ROWS[number].build(), path)
+
+
 def measure(row: Row, folder: Path, torch_seconds: float) -> list[object]:
-    write_json(row.build(), path := folder / "network.json")
+    # A child's peak memory starts at its parent's, so the building is done elsewhere.
+    with ProcessPoolExecutor(1) as builder:
+        builder.submit(write, ROWS.index(row), path := folder / "network.json").result()
     cost = command_cost(*BESOVCHECK, "certify", path, *row.claim.split(), repeats=3)
     target = row.seconds or torch_seconds / 3
     verdict = "proved" if cost.status == 0 else f"exit {cost.status}"

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -101,7 +100,7 @@ def rounding_of_target(problem: Problem, centres: Array, radii: Array, rows: Arr
     majorant = unweighted = 0.0
     for factors, weight in problem.terms.items():
         size = math.prod(reach[axis] ** degree if spline is None else heights[axis] for axis, degree in factors)
-        majorant += abs(nearest_float(Fraction(weight))) * size
+        majorant += abs(nearest_float(weight)) * size
         unweighted += size
     require_finite([majorant, unweighted, radii.max() ** 3])
     count = 16 * (problem.degree + problem.dim**2 + len(problem.terms) + 4)

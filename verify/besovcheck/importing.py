@@ -29,6 +29,11 @@ def import_source(source: PathLike, folder: PathLike = ".") -> ModuleType:
     name = os.fspath(source)
     if names_file(name) and not Path(name).is_file():
         raise InputError(f"cannot read {name}: {'it is a folder' if Path(name).is_dir() else 'no such file'}")
+    if not names_file(name) and Path(name).suffix and Path(name).is_file():
+        raise InputError(
+            f"{name} is not a Python file; a network file is checked by `besovcheck certify`, "
+            "and a program by `besovcheck run --program`"
+        )
     try:
         with without_bytecode():
             if names_file(name):

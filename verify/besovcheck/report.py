@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from besovcheck.conversion import describe
+from besovcheck.printable import printable
 from besovcheck_reference.exact import exact, parse, text
 
 FORMAT = "besovcheck.report"
@@ -116,7 +118,7 @@ class Result:
         return document
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
     results: tuple[Result, ...]
     details: Mapping[str, Any] = field(default_factory=dict)
@@ -141,6 +143,27 @@ class Report:
 
     def __getitem__(self, id: str) -> Result:
         return {result.id: result for result in self.results}[id]
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.results)
+
+    def __contains__(self, id: object) -> bool:
+        return any(result.id == id for result in self.results)
+
+    def __bool__(self) -> bool:
+        """`assert report` must not pass a refutation."""
+        return self.ok
+
+    def __repr__(self) -> str:
+        """The counts, then what needs attention: pytest shows this for `assert report.ok`."""
+        counts = Counter(result.verdict for result in self.results)
+        parts = [", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])]
+        parts += [
+            f"{result.id}: {result.details.get('regressed', result.message)}"
+            for result in self.results
+            if result.failed or result.verdict is Verdict.UNDECIDED
+        ]
+        return f"<Report {printable('; '.join(parts))}>"
 
     def as_json(self) -> dict[str, Any]:
         results = [result.as_json() for result in self.results]

@@ -27,6 +27,17 @@ Progress = Callable[[Result, int], None]
 """Told of each result, and of how many there will be."""
 
 
+class Output(Console):
+    """Standard output."""
+
+    def __init__(self) -> None:
+        super().__init__(soft_wrap=True, highlight=False)
+
+    def on_broken_pipe(self) -> None:
+        # rich would exit 1, which says that something was refuted.
+        raise BrokenPipeError
+
+
 def present(report: Report, as_json: bool) -> int:
     """Print the report as a command does, and return the exit status."""
     if as_json:
@@ -39,7 +50,7 @@ def present(report: Report, as_json: bool) -> int:
 
 
 def show(report: Report) -> None:
-    console = Console(soft_wrap=True, highlight=False)
+    console = Output()
     blocks = [_heading(report), _table(report, console), *_failures(report), _changes(report), _summary(report)]
     console.print(Text("\n\n").join(Text("\n").join(block) for block in blocks if block))
 

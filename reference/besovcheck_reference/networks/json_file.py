@@ -18,6 +18,8 @@ from besovcheck_reference.networks.network import Network
 FORMAT = "besovcheck.network"
 VERSION = 1
 MAX_UNITS = 2**26
+MAX_BARE_UNITS = 2**17
+"""A unit with a weight or a bias takes more than a character of the file. This many may have neither."""
 _LAYER_KEYS = {"weight", "shape", "entries", "bias"}
 
 
@@ -46,6 +48,10 @@ def parse_json(source: str) -> Network:
             return InputError(str(error))
         if (units := units + layer.shape[0]) > MAX_UNITS:
             raise InputError(f"the network has more than {MAX_UNITS} units")
+        if max(units, layer.shape[1]) > len(source) + MAX_BARE_UNITS:
+            raise InputError(
+                f"the shape {list(layer.shape)} brings more than {MAX_BARE_UNITS} units with no weight"
+            )
         return layer
 
     try:

@@ -7,8 +7,6 @@ start-up stays fast.
 
 import argparse
 import importlib
-import io
-import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -16,6 +14,7 @@ from typing import NoReturn
 
 from besovcheck.cli import commands
 from besovcheck.printable import printable
+from besovcheck.streams import abandon_stdout, prepare_streams
 from besovcheck_reference.errors import InputError
 
 
@@ -49,20 +48,28 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Formulas hold symbols that a legacy code page lacks.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
     try:
         arguments = _parser().parse_args(argv)
         status: int = arguments.main(arguments)
         sys.stdout.flush()
     except InputError as error:
-        print(f"besovcheck: {printable(str(error))}", file=sys.stderr)
-        return 2
+        return _refuse(str(error))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # The reader left, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader left, as `head` does.
+        abandon_stdout()
         return 141
+    # Left to Python, these would exit 1, which says that something was refuted.
+    except MemoryError:
+        return _refuse("the memory ran out")
+    except (OSError, UnicodeError) as error:
+        abandon_stdout()
+        return _refuse(str(error))
     return status
+
+
+def _refuse(cause: str) -> int:
+    print(f"besovcheck: {printable(cause)}", file=sys.stderr)
+    return 2

@@ -1,10 +1,6 @@
 """One fit of one estimator to one sample, which is the unit of work."""
 
-import os
-import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +8,7 @@ import numpy as np
 
 from besovcheck.experiments import problems
 from besovcheck.experiments.contenders import Contender
+from besovcheck.streams import printing_to_stderr
 from besovcheck_reference.errors import InputError
 from besovcheck_reference.estimation.regressor import Floats
 
@@ -85,17 +82,3 @@ def _predictions(estimator: Any, points: Floats) -> Floats:
     if not np.isfinite(values).all():
         raise _UnusableError("predicted NaN or infinity")
     return values.ravel()
-
-
-@contextmanager
-def printing_to_stderr() -> Iterator[None]:
-    """Keep what a user's code and its child processes print out of the report on standard output."""
-    sys.stdout.flush()
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        os.dup2(saved, 1)
-        os.close(saved)

@@ -10,11 +10,12 @@ from typing import Any
 
 from besovcheck.experiments import contenders
 from besovcheck.experiments.approximating import approximation_experiment
-from besovcheck.experiments.measuring import SKETCH_GRID, Measurement, Trial, printing_to_stderr
+from besovcheck.experiments.measuring import SKETCH_GRID, Measurement, Trial
 from besovcheck.experiments.plans import EFFORTS, IDS, Plan, plans, spike_ball
 from besovcheck.experiments.remarks import remarks
 from besovcheck.experiments.results import Experiment, RatesReport, Series, Sketch
 from besovcheck.experiments.slopes import require_enough
+from besovcheck.streams import printing_to_stderr
 from besovcheck_reference.errors import InputError, import_extra, require_integer
 from besovcheck_reference.networks.lemma1 import Number
 

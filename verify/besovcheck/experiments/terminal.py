@@ -12,7 +12,7 @@ from besovcheck.experiments.results import RatesReport
 from besovcheck.experiments.running import Progress
 from besovcheck.experiments.slopes import Outcome
 from besovcheck.printable import printable
-from besovcheck.terminal import aligned
+from besovcheck.terminal import Output, aligned
 
 _COLOURS: dict[str, str] = {Outcome.AGREES: "green", Outcome.DISAGREES: "red", Outcome.INCONCLUSIVE: "yellow"}
 _LOGGED_LINES = 10
@@ -29,7 +29,7 @@ def show(report: RatesReport) -> None:
     lines += [Text(table.summary(report), "bold"), Text(table.CAVEAT, "dim")]
     for line in lines:
         line.rstrip()
-    Console(soft_wrap=True, highlight=False).print(Text("\n").join(lines))
+    Output().print(Text("\n").join(lines))
 
 
 @contextmanager

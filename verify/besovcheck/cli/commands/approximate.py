@@ -6,12 +6,11 @@ B^s_{p,q}, or the mixed one, and the error is measured in L^r. The terms adapt t
 
 import argparse
 import json
-import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from typing import Any
 
 from besovcheck.printable import printable
+from besovcheck.streams import printing_to_stderr
 from besovcheck_reference.errors import InputError
 
 
@@ -40,8 +39,7 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.plot is not None:
         check_picture(arguments.plot, arguments.dim)
     names = ("dim", "degree", "smoothness", "terms", "p", "q", "r", "mixed", "linear", "output", "timeout")
-    # What the user's code prints must not mix with the result.
-    with redirect_stdout(sys.stderr):
+    with printing_to_stderr():
         result = approximate(_function(arguments.function), **{name: getattr(arguments, name) for name in names})
         if arguments.plot is not None:
             result.plot(arguments.plot)

@@ -53,7 +53,7 @@ def main(arguments: argparse.Namespace) -> int:
 
         report = certify(written, arguments.target, degree=degree, eps=arguments.eps)
     (_print_json if arguments.json else _print_text)(arguments.output, written, bound, report)
-    return report.exit_status if report else 0
+    return 0 if report is None else report.exit_status
 
 
 def _degree(arguments: argparse.Namespace) -> int | None:
@@ -85,14 +85,14 @@ def _print_json(path: str, written: "Network", bound: "Size | None", report: "Re
     document: dict[str, Any] = {"file": path, "inputs": written.inputs, "outputs": written.outputs}
     document |= written.size.as_json()
     document |= {"bound": bound and bound.as_json(), "rounded": report is not None}
-    print(json.dumps({**document, "certificate": report and report.as_json()}))
+    print(json.dumps({**document, "certificate": None if report is None else report.as_json()}))
 
 
 def _print_text(path: str, written: "Network", bound: "Size | None", report: "Report | None") -> None:
     print(f"wrote {printable(path)}: {written.size}")
     if bound:
         print(f"the paper allows {bound}")
-    if report:
+    if report is not None:
         print(f"weights were rounded, so the file was certified: {_OUTCOMES[report.exit_status]}")
         for result in report.results:
             print(f"  {result.id} {result.verdict}: {result.message}")

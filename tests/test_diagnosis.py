@@ -22,7 +22,14 @@ def bspline(m, x):
 import besovcheck
 bspline = besovcheck.takes(degree=(0, 4))(bspline)
 """
+TRUNCATED_POWERS = """
+import math, numpy as np
+def bspline(m, x):
+    total = sum((-1) ** j * math.comb(m + 1, j) * (x >= j) * abs(x - j) ** m for j in range(m + 2))
+    return total / math.factorial(m) * (x < m + 1)
+"""
 HABITS = [
+    ("bspline", TRUNCATED_POWERS, "loses digits"),
     ("bspline", SCALAR, "one number at a time"),
     ("bspline", f"{SPLINE}def bspline(m, x): return right(m, x).astype('float32')", "works in float32"),
     ("bspline", f"{SPLINE}def bspline(n, x): return right(n - 1, x)", "takes the order"),

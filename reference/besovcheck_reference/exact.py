@@ -23,6 +23,7 @@ ExactArray = NDArray[np.object_]
 MAX_DIGITS = 20_000
 """The most decimal digits that a typed number may have, or reach through its exponent."""
 
+_KNOTS = 64
 _HUGE, _TINY = arb((1, 2**24)), arb((1, -(2**24)))
 _DECIMAL = re.compile(r"([0-9]*)(?:\.([0-9]*))?(?:e([+-]?[0-9]+))?")
 _QUOTIENT = re.compile(r"([0-9]+) */ *([0-9]+)")
@@ -166,6 +167,13 @@ def brief(value: Extended | int) -> str:
 
     >>> brief(Fraction(1, 1024)), brief(Fraction(1, 3**40))
     ('1/1024', '≈8.22526e-20')
+    >>> brief(8 - Fraction(1, 2**50)), brief(Fraction(1, 2) + Fraction(1, 2**53))
+    ('≈8-8.9e-16', '≈0.5+1.1e-16')
     """
-    full = text(value)
-    return full if len(full) <= 16 else f"≈{rounded(value, 6)}"
+    if len(full := text(value)) <= 16:
+        return full
+    # Beside a knot or an end point, the side is what matters.
+    knot = Fraction(round(value * _KNOTS), _KNOTS) if -1000 < value < 1000 else Fraction(0)
+    if knot and 0 < abs(gap := Fraction(value) - knot) * 10**6 < abs(knot):
+        return f"≈{rounded(knot, 10)}{'+' * (gap > 0)}{rounded(gap, 2)}"
+    return f"≈{rounded(value, 6)}"

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from besovcheck.diagnosis.lookalikes import LOOKALIKES
-from besovcheck.diagnosis.probes import PROBES
+from besovcheck.diagnosis.probes import PROBES, Probe, bspline_digits
 from besovcheck.subject import ProtocolError, Subject
 from besovcheck_properties.implementation import MisbehaviourError, OutOfRangeError
 from besovcheck_reference.declaration import Declaration
@@ -27,6 +27,10 @@ _CENTRED = "is centred at 0, where the support [0, m+1] is meant"
 _UNIT = "is scaled to [0,1], where the support [0, m+1] is meant"
 _FROM_ONE = "counts levels from 1, where they start at 0"
 _PAPER = "has the paper's 2^k + m + 1 positions, of which the last vanishes on [0,1]"
+_CANCELS = Convention(
+    "loses digits on the right of its support, as truncated powers do when they cancel",
+    "f(m, x + (x > (m + 1) / 2) * (m + 1 - 2 * x))",
+)
 _SUBSTITUTED = "besovcheck.adapters.substituted"
 
 
@@ -106,10 +110,14 @@ def diagnose(function: str, functions: object, subject: Callable[[object], Subje
     if function not in CONVENTIONS:
         return None
     original = subject(functions)
-    for habit, line in _candidates(function, original, _agrees(function, original)):
+    probe, agrees = PROBES[function], _agrees(PROBES[function], original)
+    candidates = list(_candidates(function, original, agrees))
+    if function == "bspline" and agrees and not candidates and _agrees(bspline_digits, original) is False:
+        probe, candidates = bspline_digits, [(_CANCELS.habit, _line(function, _CANCELS, original.takes(function)))]
+    for habit, line in candidates:
         namespace: dict[str, Any] = {function: getattr(functions, function)}
         exec(line, namespace)
-        if _agrees(function, subject(SimpleNamespace(**{function: namespace[function]}))):
+        if _agrees(probe, subject(SimpleNamespace(**{function: namespace[function]}))):
             return f"{function} {habit}. Add this line after it: {line}"
     return None
 
@@ -146,11 +154,11 @@ def _line(function: str, convention: Convention, takes: Declaration) -> str:
     return f"{imports}{function} = {adapted}"
 
 
-def _agrees(function: str, subject: Subject) -> bool | None:
+def _agrees(probe: Probe, subject: Subject) -> bool | None:
     """None if the declared ranges leave nothing to try."""
     agrees = None
     try:
-        for agrees in PROBES[function](subject):
+        for agrees in probe(subject):
             if not agrees:
                 break
     except _FAILURES:

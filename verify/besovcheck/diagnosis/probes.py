@@ -6,8 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from besovcheck.decide import decide
+from besovcheck.provers.interface import Budget
+from besovcheck.report import Verdict
 from besovcheck.subject import Subject
+from besovcheck_properties.families import bspline
 from besovcheck_properties.oracles.truncated_powers import cardinal_bspline
+from besovcheck_properties.strategies.spline_points import taken
 from besovcheck_properties.targets import Point, Polynomial, Target, TensorBSpline
 from besovcheck_reference.declaration import Declaration
 
@@ -33,6 +38,15 @@ def _bspline(subject: Subject) -> Iterator[bool]:
         x = np.array(_within(takes, "domain", (Fraction(n, 8) for n in range(-13, 8 * degree + 20, 3))), object)
         wanted = np.array([cardinal_bspline(degree, point) for point in x], object)
         yield _close(subject.array("bspline", degree, x, shape=x.shape), wanted)
+
+
+def bspline_digits(subject: Subject) -> Iterator[bool]:
+    """Whether N_m is right to the last digits at a high degree, where a formula that cancels is not."""
+    takes = subject.takes("bspline")
+    for degree in _within(takes, "degree", range(1, 13))[-2:]:
+        x = taken(takes, (Fraction(n, 7) for n in range(7 * degree + 14)))
+        for claim in bspline.values.body(subject, degree=degree, x=x):
+            yield decide(claim, Budget(0)).verdict is Verdict.PASSED
 
 
 def _bspline_basis(subject: Subject) -> Iterator[bool]:

@@ -4,11 +4,13 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import count
 
 from besovcheck.certification.wording import at
 from besovcheck.provers.interface import Bracket, Budget, BudgetSpentError, Question
 from besovcheck.provers.portfolio import Watcher, bracket_error
+from besovcheck.provers.slack import widened
 from besovcheck.report import Result, Verdict
 from besovcheck_properties.targets import Box, Point, Polynomial, TensorBSpline
 from besovcheck_reference.exact import brief
@@ -59,7 +61,7 @@ class Support:
             question.worst_of([tuple(x + distance * move for x, move in zip(point, moves, strict=True))])
             for distance in distances
         )
-        return next(found for found in tries if found.lower)
+        return next(found for found in map(partial(widened, question), tries) if found.lower)
 
     def result(self, why: str) -> Result:
         claim = f"exactly 0 outside {self._inside}"

@@ -15,6 +15,7 @@ from besovcheck.provers.cells import prove_by_cells
 from besovcheck.provers.interface import Bracket, Budget, Question
 from besovcheck.provers.problem import Problem
 from besovcheck.provers.search import sample_and_climb, search
+from besovcheck.provers.slack import narrowed, widened
 from besovcheck_properties.targets import Point
 from besovcheck_reference.exact import nearest_float
 from besovcheck_reference.networks.network import Network
@@ -48,14 +49,14 @@ def bracket_error(
     question: Question, budget: Budget, points: Sequence[Point] = (), watch: Watcher = lambda _: None
 ) -> Bracket:
     """The best bounds on the sup error that the budget buys, stopping once they answer the question."""
-    best = question.worst_of(points)
-    if not question.is_answered_by(best):
+    asked, best = narrowed(question), question.worst_of(points)
+    if not asked.is_answered_by(best):
         with budget.enforced(), np.errstate(all="ignore"):
-            for best in _improved(Problem.of(question, budget), budget, best):  # noqa: B020
+            for best in _improved(Problem.of(asked, budget), budget, best):  # noqa: B020
                 watch(best)
-                if question.is_answered_by(best):
+                if asked.is_answered_by(best):
                     break
-    return best
+    return widened(question, best)
 
 
 def sharpened(question: Question, best: Bracket, budget: Budget) -> Bracket:
@@ -67,14 +68,14 @@ def sharpened(question: Question, best: Bracket, budget: Budget) -> Bracket:
             problem = Problem.of(close, spare)
             error = best.upper or best.lower
             suits_cells = problem.dim <= 2 and _least_cost_of_cells(problem, error) < _SPARE_STEPS / 16
-            deciders = [prove_by_cells, sample_and_climb] if suits_cells else [sample_and_climb]
+            deciders = [prove_by_cells] * suits_cells + [sample_and_climb] * (problem.dim > 0)
             for found in chain.from_iterable(decider(problem, spare) for decider in deciders):
-                if close.is_answered_by(best := best.tightened(found)):
+                if close.is_answered_by(best := best.tightened(widened(question, found))):
                     break
     with spare.enforced():
         # Errors often peak at simple fractions, which floats only come near.
         simpler = [tuple(x.limit_denominator(10**digits) for x in best.witness or ()) for digits in (1, 3, 6, 9)]
-        best = best.tightened(question.confirmed(simpler if best.witness else [], spare))
+        best = best.tightened(widened(question, question.confirmed(simpler if best.witness else [], spare)))
     return best
 
 

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from besovcheck.loaders.inexact import InexactNetwork
 from besovcheck_reference.errors import InputError
 from besovcheck_reference.networks.layer import Layer
 from besovcheck_reference.networks.network import Network
@@ -38,9 +40,10 @@ class Affine:
 
     A row of a stored matrix keeps its weights as arrays until arithmetic needs them, so a plain stack is never
     computed with. `origin` is the same object for the rows of one matrix, and None after any arithmetic.
+    The source's value at x is within slack·(1 + ‖x‖∞) of the form's.
     """
 
-    __slots__ = ("_lifted", "_relu", "circuit", "constant", "depth", "origin", "unit", "weights")
+    __slots__ = ("_lifted", "_relu", "circuit", "constant", "depth", "origin", "slack", "unit", "weights")
 
     def __init__(
         self,
@@ -50,9 +53,10 @@ class Affine:
         constant: Constant = 0.0,
         origin: object = None,
         unit: int | None = None,
+        slack: fmpq = _ZERO,
     ) -> None:
         self.circuit, self.depth, self.weights, self.constant = circuit, depth, weights, constant
-        self.origin, self.unit = origin, unit
+        self.origin, self.unit, self.slack = origin, unit, slack
         self._relu: dict[int, Affine] = {}
         self._lifted: Affine | None = None
 
@@ -68,7 +72,12 @@ class Affine:
         if constant == 0:
             return self
         total = constant if self.constant == 0 else rational(constant) + rational(self.constant)
-        return Affine(self.circuit, self.depth, self.weights, total, self.origin)
+        return Affine(self.circuit, self.depth, self.weights, total, self.origin, slack=self.slack)
+
+    def blurred(self, share: fmpq) -> "Affine":
+        """The same form, for a value that may also be off by this share of itself."""
+        slack = self.slack + share * (self.slack + self.circuit.size_of(self))
+        return Affine(self.circuit, self.depth, self.weights, self.constant, slack=slack)
 
     def relu(self, sign: int = 1) -> "Affine":
         """η(sign · self)."""
@@ -81,7 +90,9 @@ class Affine:
     def at_depth(self, depth: int) -> "Affine":
         form = self
         while form.depth < depth:
-            form._lifted = form._lifted or form._one_layer_up()
+            if form._lifted is None:
+                form._lifted = form._one_layer_up()
+                form._lifted.slack = form.slack
             form = form._lifted
         return form
 
@@ -102,18 +113,20 @@ def combination(parts: Sequence[tuple[fmpq, Affine]]) -> Affine:
     """Σ factor · form, for at least one form. The shallower forms are carried up to the deepest."""
     circuit, depth = parts[0][1].circuit, max(form.depth for _, form in parts)
     terms: dict[int, fmpq] = {}
-    constant, steps = _ZERO, 0
+    constant, slack, steps = _ZERO, _ZERO, 0
     for factor, given in parts:
         form = given.at_depth(depth)
         if form.constant != 0:
             constant += factor * rational(form.constant)
+        if form.slack:
+            slack += abs(factor) * form.slack
         for at, weight in form.terms.items():
             terms[at] = terms[at] + factor * weight if at in terms else factor * weight
         steps += len(form.terms) + 1
     circuit.spend(steps)
     require_short(constant)
     require_short(next(iter(terms.values()), _ZERO))
-    return Affine(circuit, depth, {at: weight for at, weight in terms.items() if weight}, constant)
+    return Affine(circuit, depth, {at: weight for at, weight in terms.items() if weight}, constant, slack=slack)
 
 
 def require_short(number: fmpq) -> fmpq:
@@ -130,6 +143,14 @@ class Circuit:
         self.units = [[Affine(self, 0, {at: _ONE}, unit=at) for at in range(inputs)]]
         self.sources: list[list[Affine]] = []
         self.notes: dict[str, None] = {}
+        self._sizes = [[_ONE] * inputs]
+
+    def size_of(self, form: Affine) -> fmpq:
+        """A whole number M with |form| ≤ M·(1 + ‖x‖∞) at every x."""
+        self._sizes += [[] for _ in range(len(self._sizes), form.depth + 1)]
+        for sources, below, sizes in zip(self.sources[: form.depth], self._sizes, self._sizes[1:], strict=False):
+            sizes += [_size(source, below) for source in sources[len(sizes) :]]
+        return _size(form, self._sizes[form.depth])
 
     def spend(self, steps: int) -> None:
         self.require_room(steps)
@@ -148,7 +169,7 @@ class Circuit:
             self.units.append([])
         units = self.units[source.depth + 1]
         self.sources[source.depth].append(source)
-        units.append(Affine(self, source.depth + 1, {len(units): _ONE}, unit=len(units)))
+        units.append(Affine(self, source.depth + 1, {len(units): _ONE}, unit=len(units), slack=source.slack))
         return units[-1]
 
     def network(self, outputs: Iterable[Any]) -> Network:
@@ -160,7 +181,15 @@ class Circuit:
         maps = [*self.sources[:depth], last]
         is_plain = all(rows[0].origin and all(row.origin is rows[0].origin for row in rows) for rows in maps)
         layers = tuple(_layer(rows, len(units)) for rows, units in zip(maps, self.units, strict=False))
-        return Network(layers, (*self.notes, *([] if is_plain else [LOWERED])))
+        notes = (*self.notes, *([] if is_plain else [LOWERED]))
+        if slack := max(form.slack for form in last):
+            return InexactNetwork(layers, notes, Fraction(2) ** (slack.p.bit_length() - slack.q.bit_length() + 1))
+        return Network(layers, notes)
+
+
+def _size(form: Affine, sizes: list[fmpq]) -> fmpq:
+    total = sum((abs(weight) * sizes[at] for at, weight in form.terms.items()), abs(rational(form.constant)))
+    return fmpq(total.ceil())
 
 
 def _layer(forms: list[Affine], inputs: int) -> Layer:

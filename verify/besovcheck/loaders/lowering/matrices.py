@@ -68,14 +68,24 @@ def _image(matrix: Sparse, vector: list[Any]) -> list[Any]:
     units = [form.unit for form in vector]
     if matrix.weights.dtype.kind == "f" and None not in units and len(set(units)) == len(units):
         columns, origin = np.array(units, np.int32)[matrix.columns], object()
-        return [Affine(circuit, depth, (columns[a:b], matrix.weights[a:b]), origin=origin) for a, b in spans]
+        rows = [Affine(circuit, depth, (columns[a:b], matrix.weights[a:b]), origin=origin) for a, b in spans]
+        return _with_slack(rows, matrix, vector, spans)
     steps = int(np.array([len(form.terms) for form in vector])[matrix.columns].sum())
     inputs = len(circuit.units[depth])
     if (cells := matrix.shape[0] * len(vector) + (matrix.shape[0] + len(vector)) * inputs) * 4 < steps:
         circuit.spend(cells + steps // _DENSE_SPEEDUP)
-        return _dense_image(matrix, vector, inputs)
+        return _with_slack(_dense_image(matrix, vector, inputs), matrix, vector, spans)
     circuit.require_room(steps + len(matrix.weights))
     return [combination(_row(matrix, vector, a, b)) if a < b else Affine(circuit, depth, {}) for a, b in spans]
+
+
+def _with_slack(
+    rows: list[Affine], matrix: Sparse, vector: list[Affine], spans: list[tuple[int, int]]
+) -> list[Affine]:
+    if any(form.slack for form in vector):
+        for row, span in zip(rows, spans, strict=True):
+            row.slack = sum((abs(weight) * form.slack for weight, form in _row(matrix, vector, *span)), row.slack)
+    return rows
 
 
 def _row(matrix: Sparse, vector: list[Any], start: int, stop: int) -> list[tuple[Any, Any]]:

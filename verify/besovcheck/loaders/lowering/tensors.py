@@ -24,7 +24,7 @@ MAX_ENTRIES = 2**23
 ROOT_BITS = 128
 ROUNDED_ROOT = (
     f"Batch normalisation divides by an irrational square root, which was rounded to {ROOT_BITS} bits; "
-    "verdicts are about the network with that rounding."
+    "the bounds on the error allow for that."
 )
 
 
@@ -152,10 +152,19 @@ def batch_norm(tensor: Tensor, scale: Any, shift: Any, mean: Tensor, variance: T
         np.reshape(part, (-1,) + (1,) * (tensor.ndim - 2)) for part in (scale, shift, mean, variance)
     )
     roots = _entrywise(_inverse_root)(variance, epsilon)
-    if np.any(multiply(multiply(roots, roots), add(variance, epsilon)) != 1):
-        for circuit in {entry.circuit for entry in tensor.flat if isinstance(entry, Affine)}:
-            circuit.notes[ROUNDED_ROOT] = None
-    return add(multiply(subtract(tensor, mean), multiply(roots, scale)), shift)
+    # With s = root²·(variance + epsilon) ≤ 1, the true factor is root/√s, and 1/√s − 1 ≤ 1/s − 1.
+    shares = subtract(divide(1, multiply(multiply(roots, roots), add(variance, epsilon))), 1)
+    return add(_entrywise(_blurred)(multiply(subtract(tensor, mean), multiply(roots, scale)), shares), shift)
+
+
+def _blurred(entry: Any, share: fmpq) -> Any:
+    if not share or entry == 0:
+        return entry
+    if not isinstance(entry, Affine):
+        raise InputError("it divides a constant by an irrational square root, which cannot be read exactly")
+    entry.circuit.notes[ROUNDED_ROOT] = None
+    # A power of two keeps the slack's digits few.
+    return entry.blurred(fmpq(2) ** (share.p.bit_length() - share.q.bit_length() + 1))
 
 
 _REDUCTIONS: dict[str, Callable[[list[Any]], Any]] = {

@@ -1,16 +1,20 @@
 """The algebraic prover, whose cost grows with a network's size, not its cells (docs/soundness-algebra.md)."""
 
 import math
-from collections.abc import Generator, Iterator
+import threading
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from typing import cast
 
 from flint import fmpq
 
 from besovcheck.provers.algebra.branching import Branching
 from besovcheck.provers.algebra.comparison import Comparison
 from besovcheck.provers.algebra.intervals import INFINITY, ZERO, End, as_end, as_fraction
-from besovcheck.provers.algebra.rewriting import Rewriting
+from besovcheck.provers.algebra.pruning import live_units
+from besovcheck.provers.algebra.rewriting import Rewriting, Unit
+from besovcheck.provers.algebra.unrounding import Unrounding, float_bits
 from besovcheck.provers.difference import difference
 from besovcheck.provers.interface import Bracket, Budget, Question
 from besovcheck_properties.targets import Box, OtherNetwork, Polynomial, TensorBSpline
@@ -46,9 +50,9 @@ def prove_by_algebra(question: Question, budget: Budget) -> Iterator[Bracket]:
 class _Study:
     """What is known of one network. The questions about its error and its support share their rewritings."""
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self._layers = [layer.units(to_fmpq) for layer in network.layers]
+    def __init__(self, layers: Sequence[Sequence[Unit]], bits: int | None = None) -> None:
+        self._layers, self._bits = layers, bits
+        self._guess: tuple[Unrounding, _Study] | None = None
         self._rewritings: dict[Box, Rewriting] = {}
         self._zeros: set[Box] = set()
 
@@ -57,15 +61,30 @@ class _Study:
     ) -> Iterator[_Bounding]:
         """Ways to bound the error, the cheaper first. A bound on a wider box holds on this one."""
         everywhere = Box.everywhere(box.dim)
-        is_wide = isinstance(target, TensorBSpline) or any(math.inf in (-low, high) for low, high in box.sides)
+        is_endless = any(math.inf in (-low, high) for low, high in box.sides)
+        is_wide = isinstance(target, TensorBSpline) or is_endless
         if box in self._zeros and target == Polynomial.constant(box.dim):
             yield _known(ZERO)
+        if self._bits and eps and not is_endless:
+            yield self._unrounded(self._bits, target, box, eps, budget)
         if is_wide and isinstance(target, TensorBSpline):
             yield self._inside_and_outside(target, box, eps, budget)
         if is_wide:
             yield self._bound(everywhere, target, box, eps, budget)
         if box != everywhere:
             yield self._bound(box, target, box, eps, budget)
+
+    def _unrounded(
+        self, bits: int, target: Polynomial | TensorBSpline, box: Box, eps: fmpq, budget: Budget
+    ) -> _Bounding:
+        if self._guess is None:
+            unrounding = Unrounding(self._layers, box.dim, bits, budget)
+            self._guess = unrounding, _Study(unrounding.layers)
+        unrounding, study = self._guess
+        rewriting = yield from study._rewritten(box, budget)
+        if (distance := unrounding.distance(rewriting.sizes, budget)) > eps:
+            return INFINITY
+        return distance + (yield from study._bound(box, target, box, eps - distance, budget))
 
     def _inside_and_outside(self, target: TensorBSpline, box: Box, eps: fmpq, budget: Budget) -> _Bounding:
         support = Box.cube(box.dim, Fraction(0), Fraction(target.degree + 1))
@@ -84,32 +103,35 @@ class _Study:
     def _bound(
         self, wider: Box, target: Polynomial | TensorBSpline, box: Box, eps: fmpq, budget: Budget
     ) -> _Bounding:
-        rewriting = self._rewriting(wider, budget)
-        rewriting.store.budget, paused = budget, budget.spent
-        for _ in rewriting.work():
-            if budget.spent > paused + _PAUSE:
-                yield Bracket()
-                rewriting.store.budget, paused = budget, budget.spent
+        rewriting = yield from self._rewritten(wider, budget)
         bound = Branching(Comparison(rewriting, target, _sides(box), eps)).error()
         if not bound and target == Polynomial.constant(box.dim):
             self._zeros.add(box)
         return bound
 
-    def _rewriting(self, box: Box, budget: Budget) -> Rewriting:
+    def _rewritten(self, box: Box, budget: Budget) -> Generator[Bracket, None, Rewriting]:
         if box not in self._rewritings:
             base = next((known for known in self._rewritings.values() if known.is_finished), None)
             self._rewritings[box] = Rewriting(self._layers, _sides(box), budget, base)
-        return self._rewritings[box]
+        rewriting = self._rewritings[box]
+        rewriting.store.budget, paused = budget, budget.spent
+        for _ in rewriting.work():
+            if budget.spent > paused + _PAUSE:
+                yield Bracket()
+                rewriting.store.budget, paused = budget, budget.spent
+        return rewriting
 
 
-_latest: list[_Study] = []
+_latest = threading.local()
+"""Two threads that took turns at one rewriting would each add the same units to it."""
 
 
 def _study_of(network: Network, budget: Budget) -> _Study:
-    if not _latest or _latest[0].network is not network:
+    studied, study = getattr(_latest, "pair", (None, None))
+    if studied is not network:
         budget.spend(sum(30 + len(layer.codes) / 2 for layer in network.layers))
-        _latest[:] = [_Study(network)]
-    return _latest[0]
+        _latest.pair = network, (study := _Study(live_units(network), float_bits(network)))
+    return cast(_Study, study)
 
 
 def _known(bound: End) -> _Bounding:

@@ -107,10 +107,10 @@ def power(interval: Interval, exponent: int) -> Interval:
 
 def shortened(interval: Interval) -> Interval:
     """An interval around this one with short ends, so that digits do not double from product to product."""
-    return -_rounded_up(-interval[0]), _rounded_up(interval[1])
+    return -rounded_up(-interval[0]), rounded_up(interval[1])
 
 
-def _rounded_up(end: End) -> End:
+def rounded_up(end: End) -> End:
     if not isinstance(end, fmpq) or end.p.bit_length() <= _LONG_BITS:
         return end
     step = fmpq(2) ** (end.p.bit_length() - end.q.bit_length() - _KEPT_BITS)

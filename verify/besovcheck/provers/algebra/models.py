@@ -7,7 +7,19 @@ from typing import Generic, TypeVar
 from flint import fmpq
 
 from besovcheck.provers.algebra.forms import Atom, Form, Interpolant, Signal, Store
-from besovcheck.provers.algebra.intervals import UNIT, ZERO, Interval, plus, power, shortened, times, width
+from besovcheck.provers.algebra.intervals import (
+    UNIT,
+    ZERO,
+    Interval,
+    is_bounded,
+    plus,
+    power,
+    reach,
+    shortened,
+    stretched,
+    times,
+    width,
+)
 from besovcheck.provers.algebra.monomials import Sum
 from besovcheck.provers.algebra.peeling import MOST_PIECES, Peeling
 from besovcheck.provers.algebra.piecewise import Piecewise
@@ -71,10 +83,28 @@ class Modeller(ABC, Generic[Ring]):
         return self._models[signal]
 
     def noise_span(self, model: Model[Ring]) -> Interval:
+        """Noises that share a coefficient of either sign are added first, since they cannot pull it both ways."""
         total = ZERO, ZERO
+        groups: list[tuple[Ring, Interval, Interval]] = []
         for noise, coefficient in model.noise.items():
             self._store.budget.spend(3 + 3 * len(coefficient))
-            total = plus(total, times(self.ring_span(coefficient), noise.span))
+            span = self.ring_span(coefficient)
+            if not (span[0] < ZERO < span[1] and is_bounded(span)):
+                total = plus(total, times(span, noise.span))
+                continue
+            self._store.budget.spend(2 * len(groups) + 6 * len(coefficient))
+            size = reach(span)
+            for place, (shared, shared_span, summed) in enumerate(groups):
+                factors = (factor for factor in (size, -size) if stretched(shared_span, factor) == span)
+                if factor := next((factor for factor in factors if shared.scaled(factor) == coefficient), None):
+                    groups[place] = shared, shared_span, plus(summed, stretched(noise.span, factor))
+                    break
+            else:
+                groups.append(
+                    (coefficient.scaled(1 / size), stretched(span, 1 / size), stretched(noise.span, size))
+                )
+        for _, span, summed in groups:
+            total = plus(total, times(span, summed))
         return shortened(total)
 
     def span(self, model: Model[Ring]) -> Interval:

@@ -22,9 +22,13 @@ class Peeling:
         return self.form.get(ONE, ZERO)
 
     def newest(self) -> Signal | None:
-        """A signal that nothing else which is left depends on."""
-        signals = dict.fromkeys(atom.signal for atom in self.form if atom is not ONE)
-        return max([*signals, *self.shapes], key=_order, default=None)
+        """A signal that nothing else which is left depends on.
+
+        Of equals, one with a negative weight goes first: its chord tells which line below the other to take.
+        """
+        is_concave = {atom.signal: weight < ZERO for atom, weight in self.form.items() if atom is not ONE}
+        signals = [*is_concave, *self.shapes]
+        return max(signals, key=lambda signal: (_order(signal), is_concave.get(signal, False)), default=None)
 
     def take(self, signal: Signal) -> tuple[dict[Atom, fmpq], Piecewise | None]:
         """Remove and return the signal's atoms, and the function of it that its children handed down."""

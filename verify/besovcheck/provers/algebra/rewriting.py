@@ -17,7 +17,7 @@ from besovcheck.provers.algebra.forms import (
     constant,
     is_constant,
 )
-from besovcheck.provers.algebra.intervals import HALF, UNIT, ZERO, End, Interval, is_bounded, stretched
+from besovcheck.provers.algebra.intervals import HALF, UNIT, ZERO, End, Interval, is_bounded, reach, stretched
 from besovcheck.provers.algebra.ranges import Ranges
 from besovcheck.provers.interface import Budget
 
@@ -71,6 +71,11 @@ class Rewriting:
     @property
     def output(self) -> Form:
         return self._values[-1][0].form
+
+    @property
+    def sizes(self) -> list[list[End]]:
+        """A bound on the size of each input, and then of each unit of each layer."""
+        return [[reach((value.low, value.high)) for value in values] for values in self._values]
 
     def work(self) -> Iterator[None]:
         """Rewrite what is left, with a pause after each unit."""

@@ -11,7 +11,7 @@ Finding = tuple[str, str]
 """An outcome and its message."""
 
 SURVIVED: Finding = ("survived", "")
-PROVER_TESTS = ("soundness", "algebra", "cells", "enclosures", "search")
+PROVER_TESTS = ("soundness", "algebra", "algebra_steps", "cells", "enclosures", "search", "user_constructions")
 
 
 def by_properties(checks: Sequence[str] | None, starting: Starting) -> Finding:

@@ -19,6 +19,7 @@ from besovcheck.provers.taylor import expand
 from besovcheck_properties.targets import Box, Polynomial, TensorBSpline
 from besovcheck_reference.exact import exact
 from besovcheck_reference.networks import paper
+from besovcheck_reference.networks.layer import Layer
 from besovcheck_reference.networks.network import Network
 from prover_cases import dense_network, random_network, rescaled
 
@@ -147,3 +148,49 @@ def test_the_bound_on_a_box(dim):
         _bound(problem, box, Budget())
         corners = itertools.product(*([Fraction(end, 8) for end in side] for side in sides))
         assert problem.question.worst_of(list(corners)).lower <= box[-2, 0]
+
+
+@pytest.mark.parametrize("kinks", [0, 3])
+def test_lumped_gaps_pass_through_later_layers(kinks, monkeypatch):
+    monkeypatch.setattr("besovcheck.provers.boxes._MOST_KINKS", kinks)
+    rng = random.Random(kinks)
+    for _ in range(60):
+        network = random_network(rng, [1, *(rng.randint(1, 2) for _ in range(3))], "rationals")
+        value, terms, rest, _ = _enclose(
+            problem_of(network, Polynomial.square()), np.zeros((1, 1)), np.full((1, 1), 2.0), Budget()
+        )
+        for step in range(-8, 9):
+            linear = exact(value[0]) + exact(terms[0, 0]) * Fraction(step, 8)
+            assert abs(network(Fraction(step, 4)) - linear) <= sum(map(exact, [*abs(terms[1:, 0]), rest[0]]))
+
+
+def nearly_equal_pair(rng, dim):
+    """A network and a target that agree at one point but for rounding, which is then all that a bound holds."""
+    network = random_network(rng, [dim, *[3] * rng.randint(0, 2)], rng.choice(["rationals", "wide"]))
+    point, target = tuple(Fraction(rng.random()) for _ in range(dim)), random_target(rng, dim)
+    if isinstance(target, Polynomial):
+        target = Polynomial(
+            dim, {powers: weight * rng.choice([1, 10**9]) for powers, weight in target.terms.items()}
+        )
+    shift = target.exact([point])[0] - network(*point) + Fraction(rng.choice([-1, 1]), 2**70)
+    *hidden, last = network.layers
+    [(terms, bias)] = last.units(Fraction)
+    last = Layer.from_entries(last.shape, [(0, *term) for term in terms], [bias + shift])
+    return problem_of(Network((*hidden, last)), target), point
+
+
+@pytest.mark.parametrize("dim", [1, 2, 3])
+def test_rounding_is_allowed_for_where_nothing_else_is_left(dim):
+    rng = random.Random(dim)
+    for _ in range(40):
+        problem, point = nearly_equal_pair(rng, dim)
+        if problem.dim < dim:
+            continue
+        error = problem.question.worst_of([point]).lower
+        box = np.array([*map(float, point * 2), *[1] * dim, np.inf, 0])[:, None]
+        _bound(problem, box, Budget())
+        assert error <= box[-2, 0]
+        first = Mesh.of(problem, [tuple((x, x + Fraction(1, 2**90)) for x in point)], problem.floats)
+        for mesh in filter(None, walk(first, len(problem.network.layers), problem.floats, Budget())):
+            found = peaks(problem, Simplices.of(mesh), np.ones((dim, 1), int))
+            assert error <= exact(found.bounds.max()) + exact(found.rounding)

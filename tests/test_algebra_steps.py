@@ -1,0 +1,112 @@
+"""Each step of the algebraic prover, held to exact values point by point, where a final bound would hide a gap."""
+
+import random
+from contextlib import suppress
+from fractions import Fraction
+
+import pytest
+from flint import fmpq
+
+import foreign_networks as foreign
+from besovcheck.provers.algebra.forms import ONE, Interpolant, Store, combination
+from besovcheck.provers.algebra.intervals import as_end, plus, stretched
+from besovcheck.provers.algebra.monomials import POWER_BITS
+from besovcheck.provers.algebra.rewriting import Rewriting
+from besovcheck.provers.interface import Budget, BudgetSpentError
+from besovcheck_properties.targets import Box
+from besovcheck_reference.exact import to_fmpq
+from test_algebra import ROUNDS, random_points, random_question
+
+
+def rewritten(network, box):
+    sides = [(as_end(low), as_end(high)) for low, high in box.sides]
+    rewriting = Rewriting([layer.units(to_fmpq) for layer in network.layers], sides, Budget(60_000))
+    with suppress(BudgetSpentError):
+        list(rewriting.work())
+    rewriting.store.budget = Budget(60_000)
+    return rewriting
+
+
+def evaluator(rewriting, point):
+    known = {atom: to_fmpq(x) for form, x in zip(rewriting.inputs, point, strict=True) for atom in form}
+    known[ONE] = fmpq(1)
+
+    def value(form):
+        for atom in form:
+            if atom not in known:
+                known[atom] = atom(value(atom.signal.form))
+        return sum((weight * known[atom] for atom, weight in form.items()), fmpq(0))
+
+    return value
+
+
+def assert_holds(model, at, value):
+    span = (at(model.ideal),) * 2
+    for noise, coefficient in model.noise.items():
+        span = plus(span, stretched(noise.span, at(coefficient)))
+    assert span[0] <= value <= span[1]
+
+
+def assert_models_hold(rewriting, point):
+    value, models, variables = evaluator(rewriting, point), rewriting.models, {}
+    for axis, x in enumerate(map(to_fmpq, point)):
+        variables[models.inputs[axis]] = x
+        variables |= {variable: factor(x) for factor, variable in models._factors[axis]}
+        for signal, model in models.axes[axis]._models.items():
+            assert_holds(model, lambda function, x=x: function(x), value(signal.form))
+
+    def at(polynomial):
+        total = fmpq(0)
+        for monomial, weight in polynomial.terms.items():
+            for variable, x in variables.items():
+                weight *= x ** (monomial >> POWER_BITS * variable & 2**POWER_BITS - 1)
+            total += weight
+        return total
+
+    for signal, model in models._models.items():
+        assert_holds(model, at, value(signal.form))
+    for signal, model in models._squares.items():
+        assert_holds(model, at, value(signal.form) ** 2)
+
+
+@pytest.mark.parametrize("seed", range(6 * ROUNDS))
+def test_each_model_holds_at_each_point(seed):
+    rng = random.Random(f"models {seed}")
+    for _ in range(6):
+        question, teeth = random_question(rng)
+        rewriting = rewritten(question.network, question.box)
+        if rewriting.is_finished and len(rewriting.output.keys() - {ONE}) > 0:
+            with suppress(BudgetSpentError):
+                rewriting.models.of_signal(rewriting.store.split(rewriting.output)[0])
+        for point in random_points(rng, question.box, teeth, 10):
+            assert_models_hold(rewriting, point)
+
+
+@pytest.mark.parametrize("polarisation", foreign.POLARISATIONS)
+def test_a_lower_bound_holds_with_any_line_added(polarisation):
+    """The least value then lies at any corner or grid point, not only where a network needs it."""
+    rng = random.Random(polarisation)
+    for _ in range(4 * ROUNDS):
+        teeth = rng.choice([2, 3, 6])
+        ends = (sorted(rng.sample(range(13), 2)) if rng.random() < 0.5 else (0, 12) for _ in range(2))
+        box = Box(tuple((Fraction(low, 12), Fraction(high, 12)) for low, high in ends))
+        rewriting = rewritten(foreign.product_network(2, teeth, polarisation=polarisation), box)
+        values = [evaluator(rewriting, point) for point in random_points(rng, box, teeth, 60)]
+        squares = [{atom: weight} for atom, weight in rewriting.output.items() if isinstance(atom, Interpolant)]
+        for _ in range(8):
+            line = [(form, fmpq(rng.randint(-4, 4), 4)) for form in rewriting.inputs]
+            form = combination([(rng.choice([rewriting.output] * 4 + squares), fmpq(rng.choice([-1, 1]))), *line])
+            rewriting.store.budget = Budget()
+            assert rewriting.ranges.lowest(form) <= min(value(form) for value in values)
+
+
+@pytest.mark.parametrize("side", [(-7, 9), (fmpq(1, 3), 11), (-12, fmpq(-5, 2))])
+def test_an_interpolant_lies_between_its_envelopes(side):
+    store = Store(Budget())
+    [x] = store.input(0, tuple(map(fmpq, side)))
+    atom = store.interpolant(x.signal, fmpq(1, 5), fmpq(1, 2))
+    below, above, shape = atom.envelope(above=False), atom.envelope(above=True), atom.shape()
+    for step in range(-240, 221):
+        if side[0] <= (place := fmpq(step, 20)) <= side[1]:
+            assert below(place) <= atom(place) == shape(place) <= above(place)
+            assert atom.span[0] <= atom(place) <= atom.span[1]

@@ -23,6 +23,7 @@ from besovcheck_reference.networks.layer import Layer
 from besovcheck_reference.networks.lemma1 import bspline_network, product_network
 from besovcheck_reference.networks.network import Network
 from besovcheck_reference.networks.wires import assemble, inputs, relu
+from prover_cases import absolute, with_addition
 
 ROUNDS = int(os.environ.get("BESOVCHECK_SOUNDNESS", "1"))
 SQUARE = Polynomial.square()
@@ -110,6 +111,11 @@ def test_teeth_of_another_shape_need_no_rule_of_their_own():
         folded = 3 * first - 6 * second + 6 * third
     error = Fraction(1, 4 * 9**12)
     assert bound(assemble([x], value), SQUARE, Box.cube(1), error) == error
+
+
+def test_a_small_leak_does_not_spoil_the_bound_on_the_error():
+    network = with_addition(bspline_network(5, 2, "1e-2"), lambda xs: relu(1 - absolute(xs[-1] - 10**9)) / 10**30)
+    assert bound(network, TensorBSpline(5, 2), Box.everywhere(5), "2e-2") <= exact("2e-2")
 
 
 def test_a_disguised_network_equals_the_original():

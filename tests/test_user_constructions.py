@@ -16,7 +16,7 @@ from besovcheck.provers.algebra.pruning import live_units
 from besovcheck.provers.algebra.rewriting import Rewriting
 from besovcheck.provers.algebra.unrounding import Unrounding
 from besovcheck.provers.interface import Budget
-from besovcheck_properties.targets import Box, Polynomial
+from besovcheck_properties.targets import Box, OtherNetwork, Polynomial
 from test_algebra import ROUNDS, bound, mutated
 
 
@@ -106,6 +106,11 @@ def test_the_algebra_comes_within_five_percent_of_the_usual_bound(name):
     network, eps = besovcheck.load(layers), Fraction(ripples, 4 ** (teeth + 1)) * Fraction(21, 20)
     target = Polynomial.product(network.inputs) if network.inputs > 1 else Polynomial.square()
     assert bound(network, target, Box.cube(network.inputs, Fraction(-reach), Fraction(reach)), eps, 200_000) <= eps
+
+
+def test_a_network_is_close_to_its_rescaled_and_rounded_copy():
+    exact, copy = (besovcheck.load(layers) for layers in (tree(product(12)), rescaled(tree(product(12)))))
+    assert bound(copy, OtherNetwork(exact), Box.cube(4), "1e-10", 300_000) <= Fraction(1, 10**10)
 
 
 def value_of(layers, point):

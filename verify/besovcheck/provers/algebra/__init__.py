@@ -23,8 +23,6 @@ from besovcheck_reference.networks.network import Network
 
 _PAUSE = 5000
 """The steps between two chances for other deciders to run."""
-_DENSE = 12
-"""Where units read more units than this on average, there are no teeth to find."""
 
 _Bounding = Generator[Bracket, None, End]
 
@@ -32,13 +30,11 @@ _Bounding = Generator[Bracket, None, End]
 def prove_by_algebra(question: Question, budget: Budget) -> Iterator[Bracket]:
     """Upper bounds on the sup error."""
     network, target = question.network, question.target
+    stored = [network]
     if isinstance(target, OtherNetwork):
+        stored.append(target.network)
         network, target = difference(network, target.network, budget), Polynomial.constant(target.dim)
-    if sum(len(layer.codes) for layer in network.layers) > _DENSE * sum(
-        layer.shape[0] for layer in network.layers
-    ):
-        return
-    study, eps = _study_of(network, budget), to_fmpq(question.eps)
+    study, eps = _study_of(network, stored, budget), to_fmpq(question.eps)
     with suppress(OverflowError, RecursionError):
         for bounding in study.attempts(target, question.box, eps, budget):
             if (bound := (yield from bounding)) is not INFINITY:
@@ -88,12 +84,15 @@ class _Study:
 
     def _inside_and_outside(self, target: TensorBSpline, box: Box, eps: fmpq, budget: Budget) -> _Bounding:
         support = Box.cube(box.dim, Fraction(0), Fraction(target.degree + 1))
-        inside, worst = _overlap(box, support), ZERO
+        inside, worst, zero = _overlap(box, support), ZERO, Polynomial.constant(box.dim)
         if inside:
             worst = yield from self._bound(Box.everywhere(box.dim), target, inside, eps, budget)
         for half_space in target.outside if inside != box else ():
             least: End = INFINITY
-            for bounding in self.attempts(Polynomial.constant(box.dim), half_space, ZERO, budget):
+            # An exact 0 serves the question about the support too. Failing that, a small leak will do.
+            for bounding in (
+                each for goal in (ZERO, eps) for each in self.attempts(zero, half_space, goal, budget)
+            ):
                 if (least := min(least, (yield from bounding))) <= eps:
                     break
             if (worst := max(worst, least)) is INFINITY:
@@ -126,11 +125,13 @@ _latest = threading.local()
 """Two threads that took turns at one rewriting would each add the same units to it."""
 
 
-def _study_of(network: Network, budget: Budget) -> _Study:
+def _study_of(network: Network, stored: list[Network], budget: Budget) -> _Study:
+    """`stored` are the networks whose weights this one was made from."""
     studied, study = getattr(_latest, "pair", (None, None))
     if studied is not network:
         budget.spend(sum(30 + len(layer.codes) / 2 for layer in network.layers))
-        _latest.pair = network, (study := _Study(live_units(network), float_bits(network)))
+        bits = min(filter(None, map(float_bits, stored)), default=None)
+        _latest.pair = network, (study := _Study(live_units(network), bits))
     return cast(_Study, study)
 
 

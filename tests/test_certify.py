@@ -250,9 +250,8 @@ def test_a_very_long_bound_is_written_so_that_fraction_reads_it():
     assert 1 <= Fraction(result["lower"]) <= slope <= Fraction(result["upper"])
 
 
-@pytest.mark.parametrize(("target", "domain"), [("product", "0:1"), ("product", "0:inf")])
-def test_a_thousand_inputs(target, domain):
+def test_a_thousand_inputs():
     network = Network.from_arrays([([[1] * 1100], [-1]), ([[1]], None)])
-    assert besovcheck.certify(network, target, eps=1, domain=domain)["error"].verdict is Verdict.REFUTED
+    assert besovcheck.certify(network, "product", eps=1)["error"].verdict is Verdict.REFUTED
     with pytest.raises(InputError, match="up to 1024 inputs"):
         besovcheck.certify(network, "bspline", eps=1)

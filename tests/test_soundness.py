@@ -58,6 +58,9 @@ def cross_check(question, counts, steps, truth=None):
     searched = brackets_of(search, replace(question, width=CLOSE), steps // 8)
     lower = max((bracket.lower for brackets in [*found.values(), searched] for bracket in brackets), default=0)
     assert truth is None or lower <= truth
+    # The algebra works towards eps, so it is also asked for the known error itself, and for far more.
+    for eps in (lower, 4 * lower):
+        found["algebra"] += brackets_of(PROVERS["algebra"], replace(question, eps=eps), steps)
     counts["cases"] += 1
     is_endless = any(bracket.is_endless for bracket in found["cells"])
     for name, brackets in found.items():

@@ -15,6 +15,7 @@ from besovcheck.provers.algebra.rewriting import Rewriting
 from besovcheck.provers.interface import Budget, BudgetSpentError
 from besovcheck_properties.targets import Box
 from besovcheck_reference.exact import to_fmpq
+from besovcheck_reference.networks.wires import assemble, inputs
 from test_algebra import ROUNDS, random_points, random_question
 
 
@@ -86,11 +87,15 @@ def test_each_model_holds_at_each_point(seed):
 def test_a_lower_bound_holds_with_any_line_added(polarisation):
     """The least value then lies at any corner or grid point, not only where a network needs it."""
     rng = random.Random(polarisation)
-    for _ in range(4 * ROUNDS):
+    for _ in range(8 * ROUNDS):
         teeth = rng.choice([2, 3, 6])
         ends = (sorted(rng.sample(range(13), 2)) if rng.random() < 0.5 else (0, 12) for _ in range(2))
         box = Box(tuple((Fraction(low, 12), Fraction(high, 12)) for low, high in ends))
-        rewriting = rewritten(foreign.product_network(2, teeth, polarisation=polarisation), box)
+        x, y = inputs(2)
+        factors = rng.choice([[x, y], [x, y], [x, y, x], [x, x, y, x]])
+        network = assemble([x, y], foreign.multiply(factors, teeth, polarisation=polarisation, chain=True))
+        if not (rewriting := rewritten(network, box)).is_finished:
+            continue
         values = [evaluator(rewriting, point) for point in random_points(rng, box, teeth, 60)]
         squares = [{atom: weight} for atom, weight in rewriting.output.items() if isinstance(atom, Interpolant)]
         for _ in range(8):

@@ -108,6 +108,19 @@ def test_the_algebra_comes_within_five_percent_of_the_usual_bound(name):
     assert bound(network, target, Box.cube(network.inputs, Fraction(-reach), Fraction(reach)), eps, 200_000) <= eps
 
 
+@pytest.mark.parametrize(("multiply", "ripples"), [(product, 4), (product_with_one_sum, 1)])
+@pytest.mark.parametrize("order", ["xxxxx", "xxyxy", "xyxy"])
+def test_a_chain_may_use_an_input_again(multiply, ripples, order):
+    dim, times = len(set(order)), multiply(12)
+    layers = affine(np.eye(dim)[["xy".index(name) for name in order]])
+    for waiting in reversed(range(len(order) - 1)):
+        carried = [(block_diag(weight, np.eye(waiting)), np.r_[bias, [0] * waiting]) for weight, bias in times]
+        layers = composed(layers, carried)
+    target = Polynomial(dim, {tuple(map(order.count, "xy"[:dim])): Fraction(1)})
+    eps = Fraction((len(order) - 1) * ripples, 4**13) * Fraction(21, 20)
+    assert bound(besovcheck.load(layers), target, Box.cube(dim), eps, 200_000) <= eps
+
+
 def test_a_network_is_close_to_its_rescaled_and_rounded_copy():
     exact, copy = (besovcheck.load(layers) for layers in (tree(product(12)), rescaled(tree(product(12)))))
     assert bound(copy, OtherNetwork(exact), Box.cube(4), "1e-10", 300_000) <= Fraction(1, 10**10)

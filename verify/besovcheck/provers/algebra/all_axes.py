@@ -28,6 +28,7 @@ from besovcheck.provers.algebra.piecewise import Piecewise
 
 _NEGLIGIBLE = fmpq(1, 1024)
 _MOST_TERMS = 64
+_FEW_NOISES = 8
 
 
 class AllAxes(Modeller[Sum]):
@@ -82,8 +83,17 @@ class AllAxes(Modeller[Sum]):
         """The same value, in this ring. With `among`, a monomial, it must use a variable of that if it can."""
         own = self.axes[axis]
         ideal, error = self._lifted_ideal(axis, model.ideal, among)
-        noise = shortened(plus(error, own.noise_span(model)))
-        return Model(ideal, {Noise(noise): Sum.of(UNIT)} if reach(noise) else {})
+        # A few plain noises keep their identity, so that they can cancel where an input is used again.
+        is_few = len(model.noise) <= _FEW_NOISES
+        kept = {
+            noise: Sum.in_one(self.inputs[axis], powers)
+            for noise, coefficient in model.noise.items()
+            if is_few and len(coefficient) == 1 and not any((powers := coefficient.polynomials[0].coeffs())[:-1])
+        }
+        others = Model(model.ideal, {noise: model.noise[noise] for noise in model.noise if noise not in kept})
+        if reach(span := shortened(plus(error, own.noise_span(others)))):
+            kept[Noise(span)] = Sum.of(UNIT)
+        return Model(ideal, kept)
 
     def _lifted_ideal(self, axis: int, function: Piecewise, among: int | None) -> tuple[Sum, Interval]:
         own = self.axes[axis]

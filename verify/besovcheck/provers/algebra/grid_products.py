@@ -8,6 +8,7 @@ corners. Both polarisations give one:
 On a box with integer sides, M plus a linear function is extreme at grid points, so at the corners of the box.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from flint import fmpq
@@ -28,7 +29,8 @@ class GridProduct:
     """Any one of these serves as the rest."""
 
 
-def grid_product(store: Store, form: Form, atom: Interpolant) -> GridProduct | None:
+def grid_products(store: Store, form: Form, atom: Interpolant) -> Iterator[GridProduct]:
+    """The readings of the atom as part of a product. Each is valid."""
     weight, signal = form[atom], atom.signal
     opposite = [
         other
@@ -41,12 +43,14 @@ def grid_product(store: Store, form: Form, atom: Interpolant) -> GridProduct | N
     twins = [other for other in opposite if other.spacing == atom.spacing and form[other] == -weight]
     for other in opposite:
         if found := _three_squares(store, form, atom, other):
-            return found
+            yield found
+            if form[found.atoms[2]] == form[other]:
+                return
     if not twins:
-        return None
+        return
     twin = min(twins, key=lambda other: len(other.signal.form.keys() ^ signal.form.keys()))
     first, second = (combination([(atom.place(), UNIT), (twin.place(), sign)]) for sign in (-UNIT, UNIT))
-    return GridProduct([atom, twin], weight, first, second)
+    yield GridProduct([atom, twin], weight, first, second)
 
 
 def _three_squares(store: Store, form: Form, whole: Interpolant, part: Interpolant) -> GridProduct | None:
@@ -60,7 +64,7 @@ def _three_squares(store: Store, form: Form, whole: Interpolant, part: Interpola
         return None
     signal, gain, _ = store.split(rest)
     for other in signal.atoms:
-        if not isinstance(other, Interpolant) or other is part or form.get(other) != -weight:
+        if not isinstance(other, Interpolant) or other is part or other not in form:
             continue
         sign = gain * other.spacing
         second = combination([(other.place(), sign)])
@@ -68,7 +72,9 @@ def _three_squares(store: Store, form: Form, whole: Interpolant, part: Interpola
         if abs(sign) != 1 or offset.q != 1:
             continue
         first = combination([(part.place(), UNIT), ({ONE: UNIT}, offset)])
-        shift = combination([(first, 2 * offset * weight), ({ONE: UNIT}, -offset * offset * weight)])
+        # Where one factor was made from the other, as in a power, the form holds more of the older square.
+        surplus = {other: UNIT}, form[other] + weight
+        shift = combination([(first, 2 * offset * weight), ({ONE: UNIT}, -offset * offset * weight), surplus])
         # k²·F(ℓ) − F(kℓ) lies between 0 and k² times each of these.
         cells = whole.cells
         caps = [

@@ -16,7 +16,7 @@ from besovcheck.provers.algebra.forms import (
     combination,
     is_constant,
 )
-from besovcheck.provers.algebra.grid_products import GridProduct, grid_product
+from besovcheck.provers.algebra.grid_products import GridProduct, grid_products
 from besovcheck.provers.algebra.intervals import (
     INFINITY,
     MINUS_INFINITY,
@@ -111,10 +111,15 @@ class Ranges:
     def _peel(self, peeling: Peeling, signal: Signal) -> End:
         own = [atom for atom in signal.atoms if atom in peeling.form]
         if len(own) == 1 and isinstance(atom := own[0], Interpolant) and signal not in peeling.shapes:
-            product = grid_product(self._store, peeling.form, atom)
-            if product and all(is_bounded(self.span(factor)) for factor in (product.first, product.second)):
-                return self._peel_product(peeling, product)
-            return self._peel_interpolant(peeling, atom)
+            readings = [
+                self._without_product(peeling.form, product)
+                for product in grid_products(self._store, peeling.form, atom)
+                if all(is_bounded(self.span(factor)) for factor in (product.first, product.second))
+            ]
+            if not readings:
+                return self._peel_interpolant(peeling, atom)
+            least, peeling.form = min(readings, key=lambda reading: len(reading[1]))
+            return least
         atoms, floor = peeling.take(signal)
         for other, weight in atoms.items():
             floor = _floor(other, weight) if floor is None else floor + _floor(other, weight)
@@ -151,15 +156,15 @@ class Ranges:
         least: fmpq = min(weight * atom(place) + share * place for place in places)
         return least
 
-    def _peel_product(self, peeling: Peeling, product: GridProduct) -> End:
-        for atom in product.atoms:
-            del peeling.form[atom]
+    def _without_product(self, form: Form, product: GridProduct) -> tuple[End, Form]:
+        """A number and a form without the product, whose sum is never above the given form."""
+        others = {atom: weight for atom, weight in form.items() if atom not in product.atoms}
         factors = product.first, product.second
         sides = [(low.floor(), high.ceil()) for low, high in map(self.span, factors)]
         splits = [self._store.split(factor) for factor in factors]
         best: tuple[End, Form] | None = None
         for rest in product.rests:
-            left, shares = combination([(peeling.form, UNIT), (rest, UNIT)]), [ZERO, ZERO]
+            left, shares = combination([(others, UNIT), (rest, UNIT)]), [ZERO, ZERO]
             for at in sorted((0, 1), key=lambda at: -splits[at][0].lead.number):
                 shares[at] = splits[at][0].share_in(left) / splits[at][1]
                 add_into(left, factors[at], -shares[at])
@@ -171,8 +176,7 @@ class Ranges:
             if best is None or least > best[0]:
                 best = least, left
         assert best is not None
-        peeling.form = best[1]
-        return best[0]
+        return best
 
 
 def _floor(atom: Atom, weight: fmpq) -> Piecewise:

@@ -15,6 +15,7 @@ from besovcheck.certification.polynomials import parse_polynomial
         ("x1*x2 - x1^2/3", "14/3"),
         ("x*y - x**2/3", "14/3"),
         (" x_1 · x_2 − x_1²/3\n", "14/3"),
+        ("x1¹⁰", "1024"),
         ("-x1^2", "-4"),
         ("2^-3*x1", "1/4"),
         ("2^3^2", "512"),

@@ -4,6 +4,7 @@ import re
 import reprlib
 from fractions import Fraction
 from typing import NoReturn
+from unicodedata import normalize
 
 from besovcheck_properties.targets import Polynomial
 from besovcheck_reference.errors import InputError
@@ -21,7 +22,8 @@ _MAX_WORK = 200_000
 _TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|[^\W\d]\w*|\*\*|\S")
 _VARIABLE = re.compile(r"x_?([0-9]{1,9})")
 _LETTERS = ("x", "y", "z")
-_TYPESET = str.maketrans({"−": "-", "·": "*", "⋅": "*", "×": "*", "²": "^2 ", "³": "^3 "})
+_TYPESET = str.maketrans({"−": "-", "·": "*", "⋅": "*", "×": "*"})
+_RAISED = re.compile("[⁰¹²³⁴-⁹]+")
 
 _Powers = tuple[tuple[int, int], ...]
 _Terms = dict[_Powers, Fraction]
@@ -48,7 +50,8 @@ def _dense(powers: dict[int, int], dim: int) -> tuple[int, ...]:
 class _Parser:
     def __init__(self, text: str, dim: int) -> None:
         self._text, self._dim = text, dim
-        self._tokens = ["", *reversed(_TOKEN.findall(text.translate(_TYPESET)))]
+        plain = _RAISED.sub(lambda digits: f"^{normalize('NFKC', digits[0])} ", text.translate(_TYPESET))
+        self._tokens = ["", *reversed(_TOKEN.findall(plain))]
         self._nesting = self._work = 0
         self._uses_letters: bool | None = None
 

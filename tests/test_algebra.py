@@ -16,7 +16,7 @@ from besovcheck.provers.algebra.forms import ONE
 from besovcheck.provers.algebra.intervals import as_end, power, shortened
 from besovcheck.provers.algebra.piecewise import Piecewise
 from besovcheck.provers.algebra.rewriting import Rewriting
-from besovcheck.provers.interface import Budget, BudgetSpentError, Question
+from besovcheck.provers.interface import AlarmError, Budget, BudgetSpentError, Question
 from besovcheck_properties.targets import Box, OtherNetwork, Polynomial, TensorBSpline
 from besovcheck_reference.exact import exact, to_fmpq
 from besovcheck_reference.networks.layer import Layer
@@ -129,6 +129,19 @@ def test_work_that_was_broken_off_is_taken_up_again():
     attempts = [bound(*question, steps=9000) for _ in range(30)]
     assert attempts[0] == math.inf
     assert attempts[-1] <= exact("1e-6")
+
+
+@pytest.mark.parametrize("interruption", [AlarmError, KeyboardInterrupt])
+def test_work_that_was_interrupted_in_the_middle_of_a_step_is_dropped(interruption, monkeypatch):
+    def halfway(rewriting):
+        rewriting._values += [[rewriting._values[0][0]._replace(form={})]] * len(network.layers)
+        raise interruption
+
+    network = foreign.square_network(3)
+    with monkeypatch.context() as patch, pytest.raises(interruption):
+        patch.setattr(Rewriting, "work", halfway)
+        list(prove_by_algebra(Question(network, SQUARE, Box.cube(1), Fraction(1)), Budget()))
+    assert bound(network, Polynomial.constant(1), Box.cube(1), 0) == 1
 
 
 def test_a_piece_is_bounded_whatever_its_degree():

@@ -106,6 +106,10 @@ class BudgetSpentError(Exception):
     pass
 
 
+class AlarmError(BudgetSpentError):
+    """Time ran out in the middle of a step, so whatever that step was changing cannot be trusted."""
+
+
 @dataclass
 class Budget:
     """Effort left. A step is about a microsecond of work, counted the same on every machine."""
@@ -116,8 +120,6 @@ class Budget:
     cores: int = 1
     """How many processes a long proof may use."""
     spent: float = 0
-    is_shielded: bool = False
-    """While this is set, only `spend` ends the work, and the alarm does not."""
 
     def spend(self, steps: float) -> None:
         self.steps -= steps
@@ -133,7 +135,7 @@ class Budget:
             if not (left < _LONGEST_ALARM and _alarm_is_free()):
                 yield
                 return
-            signal.signal(signal.SIGALRM, self._ring)
+            signal.signal(signal.SIGALRM, _ring)
             try:
                 signal.setitimer(signal.ITIMER_REAL, max(left, _GRACE / 4))
                 yield
@@ -143,9 +145,9 @@ class Budget:
                 finally:
                     signal.signal(signal.SIGALRM, signal.SIG_DFL)
 
-    def _ring(self, *_: object) -> None:
-        if not self.is_shielded:
-            raise BudgetSpentError
+
+def _ring(*_: object) -> None:
+    raise AlarmError
 
 
 def _alarm_is_free() -> bool:

@@ -127,7 +127,7 @@ def _lanes(problem: Problem, goal: Fraction, budget: Budget) -> list[_Lane]:
             _Lane(searching, _HEAD_START if is_low else 0, 1 / 4 if is_low else 1 / 2, part),
             _Lane(boxes, _HEAD_START if is_low else 0),
         ]
-    algebra = _shielded(prove_by_algebra(replace(problem.question, eps=goal), budget), budget)
+    algebra = prove_by_algebra(replace(problem.question, eps=goal), budget)
     algebra_cost, cells_cost = (
         _ALGEBRA_STEPS_PER_UNIT * _units(problem.network),
         _least_cost_of_cells(problem, goal),
@@ -148,18 +148,6 @@ def _units(network: Network) -> int:
 
 def _is_trained(network: Network) -> bool:
     return sum(len(layer.codes) for layer in network.layers) > _DENSE * _units(network)
-
-
-def _shielded(decider: Iterator[Bracket], budget: Budget) -> Iterator[Bracket]:
-    """A decider that keeps its work for later questions must not be stopped halfway through a change."""
-    budget.is_shielded = True
-    try:
-        for found in decider:
-            budget.is_shielded = False
-            yield found
-            budget.is_shielded = True
-    finally:
-        budget.is_shielded = False
 
 
 def _least_cost_of_cells(problem: Problem, error: Fraction) -> float:

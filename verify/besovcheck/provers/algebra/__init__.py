@@ -3,7 +3,6 @@
 import math
 import threading
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from typing import cast
 
@@ -16,7 +15,7 @@ from besovcheck.provers.algebra.pruning import live_units
 from besovcheck.provers.algebra.rewriting import Rewriting, Unit
 from besovcheck.provers.algebra.unrounding import Unrounding, float_bits
 from besovcheck.provers.difference import difference
-from besovcheck.provers.interface import Bracket, Budget, Question
+from besovcheck.provers.interface import AlarmError, Bracket, Budget, Question
 from besovcheck_properties.targets import Box, OtherNetwork, Polynomial, TensorBSpline
 from besovcheck_reference.exact import to_fmpq
 from besovcheck_reference.networks.network import Network
@@ -35,12 +34,17 @@ def prove_by_algebra(question: Question, budget: Budget) -> Iterator[Bracket]:
         stored.append(target.network)
         network, target = difference(network, target.network, budget), Polynomial.constant(target.dim)
     study, eps = _study_of(network, stored, budget), to_fmpq(question.eps)
-    with suppress(OverflowError, RecursionError):
+    try:
         for bounding in study.attempts(target, question.box, eps, budget):
             if (bound := (yield from bounding)) is not INFINITY:
                 yield Bracket(upper=as_fraction(bound), method="algebraic")
             if bound <= eps:
                 return
+    except (OverflowError, RecursionError):
+        return
+    except (AlarmError, KeyboardInterrupt):
+        _latest.pair = None, None
+        raise
 
 
 class _Study:

@@ -44,7 +44,7 @@ def grid_products(store: Store, form: Form, atom: Interpolant) -> Iterator[GridP
     for other in opposite:
         if found := _three_squares(store, form, atom, other):
             yield found
-            if form[found.atoms[2]] == form[other]:
+            if form.get(found.atoms[2]) == form[other]:
                 return
     if not twins:
         return
@@ -64,7 +64,7 @@ def _three_squares(store: Store, form: Form, whole: Interpolant, part: Interpola
         return None
     signal, gain, _ = store.split(rest)
     for other in signal.atoms:
-        if not isinstance(other, Interpolant) or other is part or other not in form:
+        if not isinstance(other, Interpolant) or other is part:
             continue
         sign = gain * other.spacing
         second = combination([(other.place(), sign)])
@@ -73,7 +73,7 @@ def _three_squares(store: Store, form: Form, whole: Interpolant, part: Interpola
             continue
         first = combination([(part.place(), UNIT), ({ONE: UNIT}, offset)])
         # Where one factor was made from the other, as in a power, the form holds more of the older square.
-        surplus = {other: UNIT}, form[other] + weight
+        surplus: tuple[Form, fmpq] = {other: UNIT}, form.get(other, ZERO) + weight
         shift = combination([(first, 2 * offset * weight), ({ONE: UNIT}, -offset * offset * weight), surplus])
         # k²·F(ℓ) − F(kℓ) lies between 0 and k² times each of these.
         cells = whole.cells

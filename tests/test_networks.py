@@ -14,6 +14,7 @@ from besovcheck_properties.targets import TensorBSpline
 from besovcheck_reference.errors import InputError
 from besovcheck_reference.exact import exact
 from besovcheck_reference.networks.layer import Layer
+from besovcheck_reference.networks.point_evaluation import evaluate_point
 
 
 def naive(layers, point):
@@ -39,7 +40,17 @@ def test_exact_evaluation_is_plain_rational_arithmetic(seed):
         for before, after in pairwise(widths)
     ]
     points = [[number() for _ in range(widths[0])] for _ in range(150)]
-    assert Network.from_arrays(layers).exact(points) == [naive(layers, point) for point in points]
+    network, right = Network.from_arrays(layers), [naive(layers, point) for point in points]
+    assert network.exact(points) == right
+    assert [evaluate_point(network.layers, list(map(Fraction, point))) for point in points[:20]] == right[:20]
+
+
+def test_a_large_network_is_prepared_only_once_it_has_many_points():
+    network = Network.from_arrays([(np.ones((2**15, 1)), -np.ones(2**15)), (np.ones((1, 2**15)), [-1])])
+    assert network.exact([[0], ["4/3"]]) == [[-1], [Fraction(2**15, 3) - 1]]
+    assert "_integer_program" not in vars(network)
+    assert network.exact([[2]] * 20) == [[2**15 - 1]] * 20
+    assert "_integer_program" in vars(network)
 
 
 def test_the_size_counts_every_weight_however_small():

@@ -1,10 +1,10 @@
 """A ReLU network and its size, as the class Φ(L,W,S,B) counts it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from besovcheck_reference.exact import brief, exact, text
 from besovcheck_reference.networks.exact_evaluation import IntegerProgram
 from besovcheck_reference.networks.float_evaluation import FloatProgram
 from besovcheck_reference.networks.layer import Layer
+from besovcheck_reference.networks.point_evaluation import evaluate_point, points_worth_it
 
 if TYPE_CHECKING:
     import torch
@@ -95,7 +96,10 @@ class Network:
 
     def exact(self, points: Iterable[Iterable[Any]]) -> list[list[Fraction]]:
         """The exact outputs: one list of Fractions for each point."""
-        return self._integer_program.run([self._exact_point(point) for point in points])
+        read = [self._exact_point(point) for point in points]
+        if len(list(islice(self._single_points_left, len(read)))) == len(read):
+            return [evaluate_point(self.layers, point) for point in read]
+        return self._integer_program.run(read)
 
     def __call__(self, *point: Any) -> Fraction:
         """The exact value at one point, of a network with one output."""
@@ -130,6 +134,10 @@ class Network:
         if len(coordinates) != self.inputs:
             raise InputError(f"the network has {self.inputs} inputs, but a point has {len(coordinates)}")
         return coordinates
+
+    @cached_property
+    def _single_points_left(self) -> Iterator[int]:
+        return iter(range(points_worth_it(self.layers)))
 
     @cached_property
     def _integer_program(self) -> IntegerProgram:

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -119,7 +120,9 @@ def test_an_interrupted_run_leaves_no_process(project, workers, sent):
     )
     Path("pids").mkdir()
     command = [sys.executable, "-m", "besovcheck", "run", "mine.py", "-n", workers]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A shell starts its background jobs with Ctrl-C ignored, and children inherit that.
+    at_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=at_a_terminal) as process:
         wait_until(lambda: len(list(Path("pids").iterdir())) == int(workers))
         os.kill(process.pid, sent)
         assert process.communicate()[1] == ""

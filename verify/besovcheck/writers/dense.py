@@ -31,7 +31,7 @@ def require_dense_size(network: Network, itemsize: int, path: PathLike) -> None:
         )
 
 
-def _state_dict(pairs: Pairs) -> dict[str, NDArray[Any]]:
+def _state_dict(pairs: Pairs) -> dict[str, Any]:
     """Under the names that Sequential(Linear, ReLU, Linear, …) gives them."""
     return {
         f"{2 * place}.{name}": array
@@ -87,7 +87,7 @@ def _write_torch(pairs: Pairs, path: Path) -> None:
 
 def _write_npz(pairs: Pairs, path: Path) -> None:
     with path.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **_state_dict(pairs))
+        np.savez_compressed(file, **_state_dict(pairs))
 
 
 DENSE_FORMATS = {

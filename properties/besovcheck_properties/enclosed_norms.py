@@ -62,6 +62,21 @@ def enclosed(
     order: int = 0,
 ) -> Enclosed:
     """`order` is that of the derivative or the difference behind the norm."""
+    name, lower, upper = ends_of(implementation, function, degree, coefficients, *parameters)
+    if not lower <= upper or isinstance(lower, float):
+        raise MisbehaviourError(f"{name} returned [{brief(lower)}, {brief(upper)}] for a finite norm")
+    size = sum(2 ** ((int(np.max(k)) + 1) * order) * np.abs(array).max() for k, array in coefficients.items())
+    return Enclosed(name, Fraction(lower), upper, Fraction(size), implementation.takes(function).roundoff)
+
+
+def ends_of(
+    implementation: Implementation,
+    function: str,
+    degree: int,
+    coefficients: Mapping[Any, Any],
+    *parameters: Extended | int,
+) -> tuple[str, Extended, Extended]:
+    """The call in words, and the two ends that it gave, either of which may be infinite."""
     name = f"{function}({degree}, α, {', '.join(map(brief, parameters))})"
     result = implementation.call(function, degree, dict(coefficients), *parameters)
     if isinstance(result, Number) or getattr(result, "ndim", None) == 0:
@@ -72,7 +87,4 @@ def enclosed(
         lower, upper = (extended(end, "an end") for end in result)
     except (InputError, TypeError, ValueError) as error:
         raise MisbehaviourError(f"{name} returned {reprlib.repr(result)}; required (lower, upper)") from error
-    if not lower <= upper or isinstance(lower, float):
-        raise MisbehaviourError(f"{name} returned [{brief(lower)}, {brief(upper)}] for a finite norm")
-    size = sum(2 ** ((int(np.max(k)) + 1) * order) * np.abs(array).max() for k, array in coefficients.items())
-    return Enclosed(name, Fraction(lower), upper, Fraction(size), implementation.takes(function).roundoff)
+    return name, lower, upper

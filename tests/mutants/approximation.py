@@ -1,3 +1,5 @@
+import math
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -48,17 +50,32 @@ def everything_kept(coefficients, m, N, s, p, r):
     return coefficients
 
 
+@takes("exact")
+def bounds_without_the_last_sum(d, m, N, s, p, r, mixed, kept, eps, norm):
+    size = reference.expansion_network_bounds(d, m, N, s, p, r, mixed, kept, eps, norm)
+    return replace(size, nonzeros=size.nonzeros - kept)
+
+
+@takes("exact")
+def level_rounded_down(d, N, constant):
+    return math.floor(constant * math.log2(N) / d)
+
+
 MUTANTS = [
     ("approximation.budget", rescheduled(lambda whole, quotas: (whole, [quota + 1 for quota in quotas]))),
     ("approximation.terms", {"adaptive_truncation": largest_by_signed_value}),
     ("approximation.error", {"adaptive_truncation": largest_by_signed_value}),
     ("approximation.order", rescheduled(lambda whole, quotas: (whole, quotas[:3]))),
     ("approximation.mixed_order", rescheduled(lambda whole, quotas: (whole, quotas[:3]))),
-    ("approximation.mixed_order", rescheduled(lambda whole, quotas: (max(whole - 1, 0), quotas))),
+    ("approximation.mixed_quotas", rescheduled(lambda whole, quotas: (max(whole - 1, 0), quotas))),
+    ("approximation.mixed_quotas", rescheduled(lambda whole, quotas: (whole, quotas[:-1]))),
     ("approximation.adaptive_beats_linear", {"adaptive_truncation": whole_levels_only}),
     ("approximation.sparse_beats_full", {"truncation_schedule": sparse_grid_no_finer_than_the_full_one}),
     ("approximation.network_error", {"expansion_network": blocks_that_ignore_eps}),
     ("approximation.network_size", {"expansion_network": one_more_layer_for_the_sum}),
     ("approximation.network_magnitude", {"adaptive_truncation": everything_kept}),
+    ("approximation.network_bounds", {"expansion_network_bounds": bounds_without_the_last_sum}),
+    ("approximation.rate_exponent", {"mixed_rate_exponent": reference.printed_mixed_rate_exponent}),
+    ("approximation.printed", {"printed_lemma2_level": level_rounded_down}),
     ("erratum.x4", {"printed_mixed_rate_exponent": reference.mixed_rate_exponent}),
 ]

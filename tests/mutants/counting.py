@@ -54,6 +54,15 @@ def family_that_is_just_too_dense(*arguments):
     return replace(family, steps=family.steps + 1)
 
 
+@takes("exact")
+def count_of_the_deepest_networks_only(L, W, S, B, t):
+    return reference.covering_bound(L, W, S, B, t) - (L > 1 and reference.covering_bound(L - 1, W, S, B, t))
+
+
+def printed_bound_with_one_weight_more(L, W, S, B, t):
+    return reference.printed_log_covering_bound(L, W, S, B, t) * (1 + 1 / max(S, 1))
+
+
 MUTANTS = [
     ("sparse_grid.count", {"sparse_grid_size": lambda d, m, K: plain.sparse_grid_size(d, m + 1, K)}),
     ("sparse_grid.large_count", {"sparse_grid_size": size_in_floats}),
@@ -69,6 +78,8 @@ MUTANTS = [
     ("covering.separated", {"separated_family": family_that_is_just_too_dense}),
     ("covering.bound", {"log_covering_bound": bound_without_the_choice_of_places}),
     ("covering.bound", {"log_covering_bound": reference.printed_log_covering_bound}),
+    ("covering.count", {"covering_bound": count_of_the_deepest_networks_only}),
+    ("covering.printed", {"printed_log_covering_bound": printed_bound_with_one_weight_more}),
     ("erratum.x1", {"printed_log_covering_bound": reference.log_covering_bound}),
     ("erratum.x2", {"printed_theorem1_terms": lambda d, K: 4**d * reference.printed_theorem1_terms(d, K)}),
     ("erratum.x3_budget", {"printed_lemma2_level": lambda d, N, c: reference.printed_lemma2_level(d, N, c) - 1}),

@@ -43,6 +43,12 @@ def architecture_whose_degree_ignores_p(n, dim, s, p, q):
 
 
 @takes("exact")
+def architecture_with_a_block_for_each_whole_term(n, dim, s, p, q):
+    plan = reference.mixed_architecture(n, dim, s, p, q)
+    return replace(plan, terms=reference.sparse_grid_size(dim, plan.degree, plan.level))
+
+
+@takes("exact")
 def entropy_with_three_logarithms(n, dim, s, p, q):
     return reference.printed_entropy(n, dim, s, p, q) * math.log(n)
 
@@ -80,6 +86,7 @@ MUTANTS = [
     ("estimation.minimax", {"minimax_rate": minimax_rate_without_the_positive_part}),
     ("estimation.dimension", {"mixed_rate": reference.besov_rate}),
     ("estimation.architecture", {"besov_architecture": architecture_whose_degree_ignores_p}),
+    ("estimation.mixed_architecture", {"mixed_architecture": architecture_with_a_block_for_each_whole_term}),
     ("estimation.entropy", {"network_entropy": reference.printed_entropy}),
     ("erratum.x6", {"printed_entropy": entropy_with_three_logarithms}),
     ("estimation.kernel_ridge", {"kernel_ridge_fit": kernel_ridge_that_scales_its_ridge}),

@@ -54,6 +54,16 @@ def module_that_went_through_float32(network, dtype):
     return reference.torch_module(network.rounded("float32"), dtype)
 
 
+@takes("exact")
+def outputs_that_went_through_float32(network, x, dtype):
+    return reference.float_outputs(network.rounded("float32"), x, dtype)
+
+
+@takes("exact")
+def bounds_for_twice_the_error(dim, degree, eps):
+    return reference.lemma1_bounds(dim, degree, min(1, 2 * eps))
+
+
 MUTANTS = [
     ("square.error", {"square_network": square_that_rounds_eps_to_a_float}),
     ("square.zero", {"strict_square_network": altered(reference.square_network, shift=TINY)}),
@@ -68,5 +78,7 @@ MUTANTS = [
     ("lemma1.support", {"bspline_network": altered(reference.bspline_network, shift=TINY)}),
     ("lemma1.range", {"bspline_network": altered(reference.bspline_network, shift=-TINY)}),
     ("lemma1.size", {"bspline_network": spline_with_a_layer_too_many}),
+    ("lemma1.bounds", {"lemma1_bounds": bounds_for_twice_the_error}),
+    ("lemma1.floats", {"float_outputs": outputs_that_went_through_float32}),
     ("lemma1.torch", {"torch_module": module_that_went_through_float32}),
 ]

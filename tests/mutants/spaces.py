@@ -58,6 +58,25 @@ def seminorm_with_its_weight_twice(m, coefficients, s, p, q):
     return np.multiply(reference.spline_besov_seminorm(m, coefficients, s, p, q), 2 ** (max(coefficients) * s))
 
 
+def sobolev_norm_as_a_plain_sum(m, coefficients, order, p):
+    return np.sum([reference.spline_derivative_norm(m, coefficients, j, p) for j in range(order + 1)], axis=0)
+
+
+def variation_in_the_mean_square(m, coefficients):
+    if m == 0:
+        return reference.spline_total_variation(m, coefficients)
+    return reference.spline_derivative_norm(m, coefficients, 1, 2)
+
+
+def modulus_that_takes_p_as_at_least_one(m, coefficients, order, t, p):
+    return reference.spline_modulus(m, coefficients, order, t, max(p, 1))
+
+
+def seminorm_that_is_always_finite(m, coefficients, s, p, q):
+    lower, upper = reference.spline_besov_seminorm(m, coefficients, s, p, q)
+    return (lower, upper) if upper < math.inf else (2**40, 2**40)
+
+
 MUTANTS = [
     ("embedding.lp_value", {"spline_lp_norm": lp_norm_at_midpoints}),
     (
@@ -83,6 +102,11 @@ MUTANTS = [
     ("embedding.bernstein", {"spline_modulus": modulus_with_steps_of_a_whole_cell}),
     ("embedding.holder", {"spline_holder_seminorm": scaled(reference.spline_holder_seminorm, lambda m, s: 2**s)}),
     ("embedding.equivalence", {"spline_besov_seminorm": seminorm_with_its_weight_twice}),
+    ("embedding.sobolev_value", {"spline_sobolev_norm": sobolev_norm_as_a_plain_sum}),
+    ("embedding.variation_value", {"spline_total_variation": variation_in_the_mean_square}),
+    ("embedding.power_modulus", {"spline_modulus": modulus_that_takes_p_as_at_least_one}),
+    ("embedding.jump_seminorm", {"spline_besov_seminorm": seminorm_that_is_always_finite}),
+    ("embedding.whole_norms", {"spline_holder_norm": reference.spline_holder_seminorm}),
     ("erratum.x7", {"spline_besov_norm": lambda m, c, s, p, q: reference.spline_besov_norm(m, c, s, 1, q)}),
 ]
 MUTANTS += [

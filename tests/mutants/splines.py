@@ -20,6 +20,16 @@ def basis_that_repeats_the_first_feature(m, k, x):
     return reference.bspline_basis(m, k, np.repeat(x[:, :1], x.shape[1], axis=1))
 
 
+@takes("exact")
+def expansion_that_is_open_on_the_right(coefficients, m, x):
+    return reference.expansion_values(coefficients, m, x) * (x < 1).all(axis=1)
+
+
+@takes("exact")
+def tensor_with_its_positions_reversed(m, k, j, x):
+    return reference.tensor_bspline(m, k, j[::-1], x)
+
+
 MUTANTS = [
     ("bspline.values", {"bspline": lambda m, x: reference.bspline(m, x).astype(np.float32)}),
     ("bspline.support", altered(lambda m, x, values: values + TINY * (x > m + 1))),
@@ -29,6 +39,8 @@ MUTANTS = [
     ("bspline.two_scale", altered(lambda m, x, values: values + TINY * values**2)),
     ("bspline.basis", {"bspline_basis": basis_that_repeats_the_first_feature}),
     ("bspline.basis_partition_of_unity", {"bspline_basis": basis_without_the_last_point}),
+    ("bspline.expansion", {"expansion_values": expansion_that_is_open_on_the_right}),
+    ("bspline.tensor", {"tensor_bspline": tensor_with_its_positions_reversed}),
 ]
 
 

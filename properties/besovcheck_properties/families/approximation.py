@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from flint import arb
 from hypothesis import strategies as st
 
-from besovcheck_properties.claims import AtLeast, AtMost, Claim, Holds
+from besovcheck_properties.claims import AtLeast, AtMost, Claim, Equal, Holds
 from besovcheck_properties.implementation import Implementation
 from besovcheck_properties.oracles.grid_counts import grid_count
 from besovcheck_properties.oracles.sequence_norms import norm
@@ -134,7 +135,7 @@ def order(implementation: Implementation, terms: int, **case: Any) -> Iterator[C
 @states("approximation.mixed_order", source="Theorem 5", needs=[SCHEDULE], given=partial(_schedules, mixed=True))
 def mixed_order(implementation: Implementation, terms: int, **case: Any) -> Iterator[Claim]:
     """In the mixed space the error bound is of order 2^{−Ks}·D_{K,d}^{1/τ}: the ℓ^τ norm in it lies between
-    2^{−s}e^{−(d−1)/τ} and (1 − 2^{−(s−δ)τ/2})^{−d/τ} times that. And K + 1 would not fit in N terms.
+    2^{−s}e^{−(d−1)/τ} and (1 − 2^{−(s−δ)τ/2})^{−d/τ} times that.
     """
     whole, quotas = schedule(implementation, regime := Regime(**case), terms)
 
@@ -145,14 +146,39 @@ def mixed_order(implementation: Implementation, terms: int, **case: Any) -> Iter
     def least() -> arb:
         return raised(2, -regime.s) * arb(to_fmpq((1 - regime.dim) * regime.inverse_tau)).exp()
 
-    def next_terms() -> arb:
-        steps = range(1, math.ceil((whole + 1) * regime.inverse_nu) + 2) if regime.theta else ()
-        quotas = (regime.layer_count(whole + 1 + i) * (2 ** (whole + 1) * regime.nu_share(i) + 1) for i in steps)
-        return sum(quotas, arb(_whole_terms(regime, whole + 1)))
-
     yield AtMost("the bound over 2^{−Ks}·D^{1/τ}", ratio, regime.geometric_factor, may_tie=True)
     yield AtLeast("the bound over 2^{−Ks}·D^{1/τ}", ratio, least, may_tie=True)
-    yield AtLeast(f"the most terms that K = {whole + 1} could keep", next_terms, terms + 1, may_tie=True)
+
+
+def _mixed_schedules(implementation: Implementation) -> list[Case]:
+    """Budgets at which one layer more or fewer in the count changes K."""
+    takes = implementation.takes(SCHEDULE)
+    case = {"dim": 3, "degree": 1, "mixed": True, "s": Fraction(1), "p": Fraction(1), "r": Fraction(2)}
+    spans = (("dim", 3), ("degree", 1), ("exponent", 1), ("exponent", 2))
+    is_taken = all(takes.span(name)[0] <= value <= takes.span(name)[1] for name, value in spans)
+    return [{**case, "terms": terms} for terms in (8, 107, 108, 515, 516)] if is_taken else []
+
+
+@states(
+    "approximation.mixed_quotas",
+    source="Theorem 5",
+    needs=[SCHEDULE],
+    given=partial(_schedules, mixed=True),
+    pinned=_mixed_schedules,
+    tolerance="a relative 2^12 roundoffs of each power, which may move its ceiling",
+)
+def mixed_quotas(implementation: Implementation, terms: int, **case: Any) -> Iterator[Claim]:
+    """In the mixed space a later level keeps n_k = ⌈2^{K − ν(‖k‖₁−K)}⌉ terms, up to ‖k‖₁ = ⌈K(1 + 1/ν)⌉, and K is
+    the largest for which that is at most N terms."""
+    whole, quotas = schedule(implementation, regime := Regime(**case), terms)
+    nudge = 2**12 * implementation.takes(SCHEDULE).roundoff
+    fewest, most = (regime.mixed_quotas(whole, side * nudge) for side in (-1, 1))
+    for w, (low, found, high) in enumerate(zip_longest(fewest, quotas, most, fillvalue=0), start=whole + 1):
+        if not low <= found <= high:
+            yield Equal(f"n_k at ‖k‖₁ = {w}, with K = {whole},", found, high)
+    later = enumerate(regime.mixed_quotas(whole + 1, nudge), start=whole + 2)
+    needed = _whole_terms(regime, whole + 1) + sum(regime.layer_count(w) * quota for w, quota in later)
+    yield AtLeast(f"the terms that K = {whole + 1} would keep", needed, terms + 1)
 
 
 @states(

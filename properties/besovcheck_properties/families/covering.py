@@ -1,7 +1,7 @@
 """Covering numbers of Φ(L,W,S,B) in the sup norm on [0,1]^d, d ≤ W."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 from typing import Any
@@ -14,7 +14,7 @@ from besovcheck_properties.oracles.dense_networks import Dense, dense_of, evalua
 from besovcheck_properties.property import Case, states
 from besovcheck_properties.strategies.classes import classes, perturbed_pairs, rounding_cases, separated_cases
 from besovcheck_properties.targets import Point
-from besovcheck_reference.counting.separated import SeparatedFamily, separated_family
+from besovcheck_reference.counting.separated import separated_family
 from besovcheck_reference.errors import InputError
 from besovcheck_reference.exact import Extended, brief, extended
 from besovcheck_reference.networks.network import Network, Size
@@ -95,24 +95,30 @@ def _largest_move(first: Dense, second: Dense) -> Fraction:
 @states("covering.separated", source="Lemma 3", needs=["separated_family"], given=lambda _: separated_cases())
 def separated(implementation: Implementation, places: tuple[Fraction, ...], **case: Any) -> Iterator[Claim]:
     """The members of a separated family lie in Φ(L,W,S,B), and are more than 2t apart."""
-    *size, radius = _arguments(**case)
+    *size, radius = class_arguments(**case)
     family = implementation.call("separated_family", *size, radius)
-    chosen = {0, family.size - 1} | {math.floor(place * family.size) + step for place in places for step in (0, 1)}
-    members = {rank: family[rank] for rank in sorted(chosen) if rank < family.size}
+    try:
+        count, points = family.size, family.points
+        chosen = {0, count - 1} | {math.floor(place * count) + step for place in places for step in (0, 1)}
+        members = {rank: family[rank] for rank in sorted(chosen) if rank < count}
+    except Exception as error:
+        raise MisbehaviourError(f"reading the separated family raised {type(error).__name__}: {error}") from error
     for rank, member in members.items():
         yield WithinSize(f"the size of member {rank}", member, Size(*size))
-    yield from _apart(members, family, radius)
+    yield from _apart(members, points, radius)
 
 
-def _apart(members: dict[int, Network], family: SeparatedFamily, radius: Fraction) -> Iterator[Claim]:
-    values = {rank: [evaluate(dense_of(member), x) for x in family.points] for rank, member in members.items()}
+def _apart(members: dict[int, Network], points: Sequence[Point], radius: Fraction) -> Iterator[Claim]:
+    values = {rank: [evaluate(dense_of(member), x) for x in points] for rank, member in members.items()}
     for one, other in combinations(values, 2):
         distance = max(abs(a - b) for a, b in zip(values[one], values[other], strict=True))
         what = f"the distance between members {one} and {other}"
         yield Holds(what, distance > 2 * radius, brief(distance), f"more than {brief(2 * radius)}")
 
 
-def _arguments(depth: int, width: int, nonzeros: int, magnitude: Fraction, radius: Fraction) -> tuple[Any, ...]:
+def class_arguments(
+    depth: int, width: int, nonzeros: int, magnitude: Fraction, radius: Fraction
+) -> tuple[Any, ...]:
     return depth, width, nonzeros, magnitude, radius
 
 
@@ -134,9 +140,14 @@ def bound(implementation: Implementation, **case: Any) -> Iterator[Claim]:
     yield outnumbered_by_none(implementation, "log_covering_bound", **case)
 
 
+def log_allowance(implementation: Implementation, function: str, found: Fraction) -> Fraction:
+    """A logarithm is irrational, so a function of exact numbers rounds it too."""
+    return 64 * (implementation.takes(function).roundoff or Fraction(1, 2**53)) * (1 + abs(found))
+
+
 def outnumbered_by_none(implementation: Implementation, function: str, **case: Any) -> Claim:
     """The claim that the function's bound is at least the logarithm of a separated family's size."""
-    arguments = _arguments(**case)
+    arguments = class_arguments(**case)
     call = f"{function}({', '.join(map(brief, arguments))})"
     try:
         found: Extended = extended(implementation.call(function, *arguments), "the result")
@@ -145,8 +156,7 @@ def outnumbered_by_none(implementation: Implementation, function: str, **case: A
     if isinstance(found, float):
         return Holds(call, found > 0, brief(found), "at least 0")
     family = separated_family(*arguments)
-    # A logarithm is irrational, so a function of exact numbers rounds it too.
-    allowance = 64 * (implementation.takes(function).roundoff or Fraction(1, 2**53)) * (1 + abs(found))
+    allowance = log_allowance(implementation, function, found)
     count, witness = family.size, {}
     if found < math.log(count) + 1:
         if found < math.log(_LISTED_MEMBERS - 2):

@@ -143,7 +143,7 @@ def smaller_s(
     yield compare(left, measure(implementation, coefficients, s, p, math.inf), constant)
 
 
-@_states("embedding.coefficient", "I5", embeddings.one_coefficient)
+@_states("embedding.coefficient", "I5", embeddings.one_coefficient, embeddings.regimes_of_entries)
 def coefficient(
     implementation: Implementation,
     dim: int,

@@ -10,14 +10,13 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-import numpy as np
 from flint import arb
 from hypothesis import strategies as st
 
 from besovcheck_properties.claims import AtLeast, Claim
 from besovcheck_properties.enclosed_norms import TOLERANCE, enclosed
 from besovcheck_properties.implementation import Implementation
-from besovcheck_properties.oracles.piecewise import Piecewise
+from besovcheck_properties.oracles.piecewise import Piecewise, monomial
 from besovcheck_properties.oracles.sequence_norms import norm, power
 from besovcheck_properties.property import Body, Case, Pinned, Property, Strategy, states
 from besovcheck_properties.strategies import spline_cases as cases
@@ -120,15 +119,12 @@ def besov_value(
     implementation: Implementation, degree: int, level: int, share: Fraction, q: Extended
 ) -> Iterator[Claim]:
     """For m − 1 < s < m, |x^m|_{B^s_{∞,q}} = m!·m^{s−m} (m/(s(m−s)q))^{1/q}, at whichever level x^m is written."""
-    s, positions = degree - 1 + share, range(-degree, 2**level)
-    # Marsden's identity.
-    monomial = [Fraction(math.prod(range(j + 1, j + degree + 1)), 2 ** (level * degree)) for j in positions]
+    s, coefficients = degree - 1 + share, monomial(degree, level)
 
     def seminorm() -> arb:
         integral = 1 if isinstance(q, float) else power(degree / (s * (degree - s) * q), 1 / q)
         return math.factorial(degree) * power(degree, s - degree) * integral
 
-    coefficients = {level: np.array(monomial, object)}
     yield from enclosed(implementation, _BESOV, degree, coefficients, s, math.inf, q, order=degree).holds(seminorm)
 
 

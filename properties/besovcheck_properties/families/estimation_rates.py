@@ -1,22 +1,26 @@
 """The rates of Theorems 2 to 4, and the architectures that attain them.
 
-No rate is compared with a second copy of its formula. Each is derived from the two terms that it balances.
+Each upper rate is derived from the two terms that it balances, and not from a second copy of its formula.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
 from flint import arb
 from hypothesis import strategies as st
 
 from besovcheck_properties.claims import AtLeast, AtMost, Claim, Equal, Holds
 from besovcheck_properties.implementation import Implementation
+from besovcheck_properties.oracles.grid_counts import grid_count
+from besovcheck_properties.oracles.size_bounds import side_by_side
+from besovcheck_properties.oracles.truncation_bounds import Regime, raised
 from besovcheck_properties.property import Case, states
 from besovcheck_properties.strategies.numbers import parameters
 from besovcheck_properties.strategies.regression import Threshold, balls, sample_sizes
 from besovcheck_reference.exact import Extended, brief, exact, to_fmpq
-from besovcheck_reference.networks.bounds import lemma1_size
 
 _HALF = Fraction(1, 2)
 _ROUNDINGS = 32
@@ -62,6 +66,10 @@ def _rate(implementation: Implementation, function: str, *arguments: object) -> 
     return power, log_power
 
 
+def _printed_or_proved(log_power: Fraction) -> Claim:
+    return Holds("the power of log n", log_power in (2, 3), brief(log_power), "2 as printed, or 3 as proved")
+
+
 def _slack(implementation: Implementation, size: Fraction | int, *functions: str) -> Fraction:
     return _ROUNDINGS * max(size, 1) * sum((implementation.takes(name).roundoff for name in functions), Fraction())
 
@@ -85,7 +93,8 @@ def besov_balance(
 
     yield AtLeast("N + 1", terms + 1, balanced, slack, may_tie=True)
     yield AtMost("N", terms, lambda: balanced() + 1, slack, may_tie=True)
-    power, _ = _rate(implementation, "besov_rate", dim, s, p, q)
+    power, log_power = _rate(implementation, "besov_rate", dim, s, p, q)
+    yield _printed_or_proved(log_power)
     # N = n^(1 − power) makes the variance n^−power.
     squared_error = 2 * s / dim * (1 - power)
     yield Equal("the power of n", power, squared_error, _slack(implementation, 1 + 2 * s, "besov_rate"))
@@ -155,7 +164,8 @@ def dimension_free_balance(
     yield from _least_level(
         implementation, "dimension_free_level", level, n, lambda k: to_fmpq(k) * (variance() + accuracy())
     )
-    power, _ = _rate(implementation, "dimension_free_rate", s, p, q)
+    power, log_power = _rate(implementation, "dimension_free_rate", s, p, q)
+    yield _printed_or_proved(log_power)
     slack = _slack(implementation, 1, "dimension_free_rate") + Fraction(1, 2**200)
     yield Equal("the power of n", power, lambda: accuracy() / (variance() + accuracy()), slack)
 
@@ -175,7 +185,8 @@ def _proposition3(dim: int, p: Extended, q: Extended) -> Fraction:
 def linear_gap(implementation: Implementation, dim: int, s: Fraction, p: Extended, q: Extended) -> Iterator[Claim]:
     """Linear estimators are slower exactly when p < 2: they see only the smoothness s − δ that is left in L²."""
     deep, _ = _rate(implementation, "besov_rate", dim, s, p, q)
-    linear, _ = _rate(implementation, "linear_rate", s, p, q)
+    linear, log_power = _rate(implementation, "linear_rate", s, p, q)
+    yield Equal("the linear power of log n", log_power, 0)
     slack = _slack(implementation, 1, "besov_rate", "linear_rate")
     if p < 2:
         yield Holds("the linear power", linear < deep, brief(linear), f"below Theorem 2's {brief(deep)}")
@@ -198,6 +209,8 @@ def minimax(implementation: Implementation, dim: int, s: Fraction, p: Extended, 
     slack = _slack(implementation, dim + 2, "mixed_rate", "minimax_rate")
     yield Equal("Theorem 4's power of n", lower, upper, slack)
     yield AtLeast("Theorem 4's power of log n", lower_logs, 0)
+    per_axis = max(s + _HALF - _inverse(q), Fraction(0))
+    yield Equal("Theorem 4's power of log n", lower_logs, (dim - 1) * per_axis / (s + _HALF), slack)
     if dim == 1 or p < 2 <= q:
         yield Equal("Theorem 4's power of log n", lower_logs, upper_logs - 2, slack)
     else:
@@ -222,34 +235,88 @@ def dimension(implementation: Implementation, dim: int, s: Fraction, p: Extended
         yield Holds("Theorem 2's power", cursed < mixed, brief(cursed), f"below the mixed one, {brief(mixed)}")
 
 
-def _clear_of_loss(dim: int, p: Extended, q: Extended) -> Fraction:
-    """The prescribed B has a length like 1/(s − δ)."""
-    return _loss(dim, p, q) + _HALF
+def _architecture_cases(function: str, mixed: bool) -> dict[str, Any]:
+    def pinned(implementation: Implementation) -> list[Case]:
+        """s on both sides of d/p, and p on both sides of 1 and of 2."""
+        takes = implementation.takes(function)
+        (least_dim, most_dim), (low, high) = takes.span("dim"), takes.span("exponent")
+        return [
+            {"n": 5000, "dim": dim, "s": Fraction(s), "p": Fraction(p), "q": math.inf}
+            for dim, s, p in ((2, "3/2", "1"), (1, "3/4", "1"), (2, "1/4", "2"), (1, "3", "1/2"), (2, "2", "4"))
+            if least_dim <= dim <= most_dim and low <= Fraction(p) <= high
+        ]
+
+    def clear_of_loss(dim: int, p: Extended, q: Extended) -> Fraction:
+        """The prescribed B has a length like 1/(s − δ)."""
+        return _loss(1 if mixed else dim, p, q) + _HALF
+
+    given = partial(_cases, function=function, threshold=clear_of_loss, most_dim=2, bits=16, lowest=Fraction(1))
+    return {"given": given, "pinned": pinned, "tolerance": _TOLERANCE}
+
+
+def _holds_its_blocks(plan: Any, regime: Regime) -> Iterator[Claim]:
+    dim, s, degree, size = regime.dim, regime.s, plan.degree, plan.size
+    yield Holds("m", s < min(degree, degree - 1 + _inverse(regime.p)), str(degree), "s < min(m, m − 1 + 1/p)")
+    blocks = side_by_side(plan.terms, dim, degree, exact(plan.eps))
+    yield Equal("L", exact(size.depth), blocks.depth)
+    yield Equal("W", exact(size.width), blocks.width)
+    yield Equal("S", exact(size.nonzeros), blocks.nonzeros)
+    growth = (regime.inverse_nu + Fraction(1, regime.scale)) * max(_excess(regime), Fraction(1))
+    # The paper gives B only up to a constant, so it is held to its order from below, with room for a rounding.
+    yield AtLeast("2B", 2 * exact(size.magnitude), lambda: raised(plan.terms, growth), may_tie=True)
+    # The finest whole level scales the inputs by N^(1/d).
+    yield AtLeast("B^d", exact(size.magnitude) ** dim, plan.terms * blocks.magnitude**dim)
+
+
+def _excess(regime: Regime) -> Fraction:
+    return max(regime.scale * _inverse(regime.p) - regime.s, Fraction(0))
 
 
 @states(
     "estimation.architecture",
     source="Theorem 2, Proposition 1",
     needs=["besov_architecture"],
-    given=partial(
-        _cases, function="besov_architecture", threshold=_clear_of_loss, most_dim=2, bits=16, lowest=Fraction(1)
-    ),
+    **_architecture_cases("besov_architecture", mixed=False),
 )
 def architecture(
     implementation: Implementation, n: int, dim: int, s: Fraction, p: Extended, q: Extended
 ) -> Iterator[Claim]:
-    """The prescribed class holds N networks of Lemma 1, with a degree that resolves s and ε ≤ N^(−s/d)."""
+    """The prescribed class is that of N networks of Lemma 1, with a degree that resolves s, and with
+    ε = N^{−s/d − (1/ν + 1/d)(d/p − s)₊}/log N or less."""
     plan = implementation.call("besov_architecture", n, dim, s, p, q)
-    terms, degree, eps, size = plan.terms, plan.degree, exact(plan.eps), plan.size
-    yield Holds("m", s < min(degree, degree - 1 + _inverse(p)), str(degree), "s < min(m, m − 1 + 1/p)")
-    slack = _slack(implementation, eps * n.bit_length(), "besov_architecture")
-    yield AtMost("ε", eps, lambda: arb(terms) ** arb(to_fmpq(-s / dim)), slack, may_tie=True)
-    block = lemma1_size(dim, degree, eps)
-    yield AtLeast("L", size.depth, block.depth)
-    yield AtLeast("W", size.width, terms * block.width)
-    yield AtLeast("S", size.nonzeros, terms * (block.depth - 1) * block.width**2)
-    # The finest whole level scales the inputs by N^(1/d).
-    yield AtLeast("B^d", exact(size.magnitude) ** dim, terms * block.magnitude**dim)
+    regime, eps = Regime(dim, plan.degree, False, s, p, Fraction(2)), exact(plan.eps)
+    decay = s / dim + (regime.inverse_nu + Fraction(1, dim)) * _excess(regime)
+    slack = _slack(implementation, (1 + decay) * n.bit_length(), "besov_architecture") * eps
+    yield AtMost("ε", eps, lambda: raised(plan.terms, -decay) / arb(plan.terms).log().max(1), slack, may_tie=True)
+    yield from _holds_its_blocks(plan, regime)
+
+
+@states(
+    "estimation.mixed_architecture",
+    source="Theorems 3 and 1",
+    needs=["mixed_architecture"],
+    **_architecture_cases("mixed_architecture", mixed=True),
+)
+def mixed_architecture(
+    implementation: Implementation, n: int, dim: int, s: Fraction, p: Extended, q: Extended
+) -> Iterator[Claim]:
+    """Under mixed smoothness the class is that of a network of Lemma 1 for each term that level K keeps, with
+    ε(m+1)^d (1+K*) D_{K*,d} 2^{K*(1/p−s)₊} ≤ 2^{−Ks}."""
+    plan = implementation.call("mixed_architecture", n, dim, s, p, q)
+    regime, eps, whole = Regime(dim, plan.degree, True, s, p, Fraction(2)), exact(plan.eps), plan.level
+    nudge = _slack(implementation, 64 * (1 + s) * n.bit_length(), "mixed_architecture")
+    fewest, most = (regime.mixed_quotas(whole, side * nudge) for side in (-1, 1))
+    for compare, quotas in ((AtLeast, fewest), (AtMost, most)):
+        later = sum(regime.layer_count(w) * quota for w, quota in enumerate(quotas, start=whole + 1))
+        yield compare("N", plan.terms, grid_count(dim, plan.degree, whole) + later)
+    last = whole + len(fewest)
+
+    def allowed() -> arb:
+        overlap: arb = (plan.degree + 1) ** dim * (1 + last) * regime.dimension_factor(last)
+        return raised(2, -whole * s - last * _excess(regime)) / overlap
+
+    yield AtMost("ε", eps, allowed, nudge * eps, may_tie=True)
+    yield from _holds_its_blocks(plan, regime)
 
 
 def _large_samples(implementation: Implementation) -> list[Case]:

@@ -12,9 +12,10 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any, Self
 
+import numpy as np
 from flint import arb, fmpq, fmpq_poly
 
-from besovcheck_reference.exact import Extended, exact, to_fmpq
+from besovcheck_reference.exact import ExactArray, Extended, exact, to_fmpq
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,12 @@ class Piecewise:
 
     def _piece(self, x: fmpq) -> fmpq_poly:
         return self.pieces[min(bisect_right(self.breaks, x), len(self.pieces)) - 1]
+
+
+def monomial(degree: int, level: int) -> dict[int, ExactArray]:
+    """The coefficients of x^m at a level, by Marsden's identity."""
+    products = (math.prod(range(j + 1, j + degree + 1)) for j in range(-degree, 2**level))
+    return {level: np.array([Fraction(product, 2 ** (level * degree)) for product in products], object)}
 
 
 def _cuts(polynomial: fmpq_poly, start: fmpq, stop: fmpq) -> list[arb]:

@@ -7,9 +7,12 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
+import mpmath
 from flint import arb, ctx
 
-from besovcheck_reference.exact import Extended, to_fmpq
+from besovcheck_reference.exact import Extended, exact, to_fmpq
+
+_HALF = Fraction(1, 2)
 
 
 def inverse(exponent: Extended | int) -> Fraction:
@@ -96,6 +99,16 @@ class Regime:
     def nu_share(self, steps: int) -> arb:
         """2^(−ν·steps)."""
         return _shrunk(raised(2, -steps), 1 / self.inverse_nu) if self.theta else arb(0)
+
+    def mixed_quotas(self, whole: int, nudge: Fraction = Fraction(0)) -> list[int]:
+        """⌈2^(K − νi)⌉ for i = 1 … ⌈K/ν⌉, with each number moved by a relative `nudge` before it is rounded."""
+        steps = range(1, math.ceil(whole * self.inverse_nu * (1 + nudge)) + 1)
+        quotas = []
+        with mpmath.workprec(1024):
+            for bits in (whole - step / self.inverse_nu for step in steps):
+                power = exact(2 ** (mpmath.mpf(bits.numerator) / bits.denominator)) if bits > -1 else _HALF
+                quotas.append(math.ceil(power * (1 + nudge)))
+        return quotas
 
     def c_r(self) -> arb:
         return raised(self.degree + 1, self.dim * (self.inverse_rho - 1))

@@ -82,6 +82,10 @@ def regimes_of_q(implementation: Implementation) -> list[Case]:
     return [{**case, "r": case["p"], "sharp": False} for case in cases if case["q"] < case["p"]]
 
 
+def regimes_of_entries(implementation: Implementation) -> list[Case]:
+    return [{**case, "sharp": False} for case in every_regime(implementation) if case["p"] == case["q"]]
+
+
 def regimes_of_s(implementation: Implementation) -> list[Case]:
     """The entries of each level are evened out, which brings the inequality near to equality."""
     sizes = Sizes.of(implementation.takes(FUNCTION))

@@ -5,11 +5,12 @@ from fractions import Fraction
 from flint import arb
 
 from besovcheck_reference.approximation.schedule import Schedule
+from besovcheck_reference.approximation.setting import Setting
 from besovcheck_reference.declaration import takes
 from besovcheck_reference.exact import Extended, ends, exact, to_fmpq
 from besovcheck_reference.networks.bounds import lemma1_size
 from besovcheck_reference.networks.network import Size
-from besovcheck_reference.spaces.exponents import exponent, gap, power, reciprocal
+from besovcheck_reference.spaces.exponents import exponent, gap, positive, power, reciprocal
 
 
 def network_bounds(schedule: Schedule, terms: int, eps: Fraction, norm: arb) -> Size:
@@ -25,6 +26,15 @@ def network_bounds(schedule: Schedule, terms: int, eps: Fraction, norm: arb) -> 
     largest = (1 + setting.dim * finest.max(setting.degree)).max(power(finest, growth) * norm)
     magnitude = exact(ends((largest * to_fmpq(block.magnitude)).upper().ceil())[1])
     return Size(block.depth, count * block.width, ((block.depth - 1) * block.width**2 + 1) * count, magnitude)
+
+
+@takes("exact")
+def expansion_network_bounds(
+    d: int, m: int, N: int, s: object, p: object, r: object, mixed: bool, kept: int, eps: object, norm: object
+) -> Size:
+    """The size allowed to a network of `kept` terms, out of a budget of N, whose coefficients have this norm."""
+    schedule = Schedule.adaptive(Setting.read(d, m, s, p, r, mixed), N)
+    return network_bounds(schedule, kept, positive(eps, "eps"), arb(to_fmpq(positive(norm, "norm"))))
 
 
 @takes("exact")

@@ -52,6 +52,7 @@ def cell_count(depth: int, size: Size, radius: Fraction) -> int:
     return math.ceil(size.magnitude * lipschitz_constant(depth, size.width, size.magnitude) / radius)
 
 
+@takes("exact")
 def covering_bound(depth: int, width: int, nonzeros: int, magnitude: Any, radius: Any) -> int:
     """The sum over the depths 1 … L of C(P,S′)·⌈BΛ/t⌉^{S′}, with S′ = min(S,P): that many balls cover Φ.
 

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from types import ModuleType
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from besovcheck_reference.declaration import takes
 from besovcheck_reference.errors import InputError, import_extra, require_integer
@@ -14,6 +14,7 @@ from besovcheck_reference.networks.wires import assemble, clip, inputs
 
 if TYPE_CHECKING:
     import torch
+    from numpy.typing import ArrayLike, NDArray
 
 Style = Literal["compact", "paper"]
 Number = Fraction | float | str
@@ -88,6 +89,13 @@ def torch_module(network: Network, dtype: str) -> "torch.nn.Module":
     return network.to_torch(getattr(import_extra("torch", "torch"), dtype))
 
 
+@takes("exact")
+def float_outputs(network: Network, x: "ArrayLike", dtype: str) -> "NDArray[Any]":
+    """The network's outputs at the rows of x, computed in "float32" or "float64"."""
+    return network.evaluate(x, dtype)
+
+
+@takes("exact")
 def lemma1_bounds(dim: int, degree: int, eps: Number) -> Size:
     """The (L₀, W₀, S₀, B₀) of Lemma 1.
 
@@ -97,6 +105,7 @@ def lemma1_bounds(dim: int, degree: int, eps: Number) -> Size:
     return lemma1_size(require_integer("dim", dim, 1), require_integer("degree", degree, 1), _accuracy(eps))
 
 
+@takes("exact")
 def product_bounds(dim: int, eps: Number) -> Size:
     """The size that Appendix A states for a product of d factors.
 

@@ -6,7 +6,11 @@ from besovcheck_reference.approximation.compiling import block_gain, compile_exp
 from besovcheck_reference.approximation.distance import estimate_distance
 from besovcheck_reference.approximation.refinement import approximating_expansion
 from besovcheck_reference.approximation.schedule import truncation_schedule
-from besovcheck_reference.approximation.theorems import mixed_rate_exponent, printed_mixed_rate_exponent
+from besovcheck_reference.approximation.theorems import (
+    expansion_network_bounds,
+    mixed_rate_exponent,
+    printed_mixed_rate_exponent,
+)
 from besovcheck_reference.approximation.truncation import adaptive_truncation, linear_truncation
 
 __all__ = [
@@ -16,6 +20,7 @@ __all__ = [
     "compile_expansion",
     "estimate_distance",
     "expansion_network",
+    "expansion_network_bounds",
     "linear_truncation",
     "mixed_rate_exponent",
     "printed_mixed_rate_exponent",

@@ -6,6 +6,7 @@ from functools import partial, update_wrapper
 from besovcheck_reference.networks.lemma1 import (
     bspline_network,
     clip_network,
+    float_outputs,
     lemma1_bounds,
     paper_product_network,
     product_bounds,
@@ -22,6 +23,7 @@ __all__ = [
     "Size",
     "bspline_network",
     "clip_network",
+    "float_outputs",
     "lemma1_bounds",
     "paper_product_network",
     "product_bounds",

@@ -47,17 +47,19 @@ def spline_derivative_norm(
     return _lp_norm(derivative, float(_exponent(p, "p")), _width(width))
 
 
+@takes("exact")
 def spline_sobolev_norm(
     m: int, coefficients: Coefficients, order: int, p: Any, *, width: Any = NORM_WIDTH
 ) -> Enclosure:
-    """‖f‖_{W^l_p} = (Σ_{j≤l} ‖f^{(j)}‖_p^p)^{1/p}."""
+    """(lower, upper) for ‖f‖_{W^l_p} = (Σ_{j≤l} ‖f^{(j)}‖_p^p)^{1/p}."""
     return _sobolev(
         _on_the_line(m, coefficients), require_integer("order", order, 0), float(_exponent(p, "p")), _width(width)
     )
 
 
+@takes("exact")
 def spline_total_variation(m: int, coefficients: Coefficients, *, width: Any = NORM_WIDTH) -> Enclosure:
-    """‖f′‖_1, or at degree 0 the sum of the jumps' sizes."""
+    """(lower, upper) for ‖f′‖_1, or at degree 0 the sum of the jumps' sizes."""
     spline = _on_the_line(m, coefficients)
     # Steps have the variation of the broken line through their heights.
     line = (
@@ -112,8 +114,9 @@ def spline_holder_seminorm(m: int, coefficients: Coefficients, s: Any, *, width:
     return Modulus(derivative, 1, math.inf, _width(width)).seminorm(rest, math.inf)
 
 
+@takes("exact")
 def spline_holder_norm(m: int, coefficients: Coefficients, s: Any, *, width: Any = MODULUS_WIDTH) -> Enclosure:
-    """max_{j≤⌊s⌋} ‖f^{(j)}‖_∞ plus the Hölder seminorm."""
+    """(lower, upper) for max_{j≤⌊s⌋} ‖f^{(j)}‖_∞ plus the Hölder seminorm."""
     seminorm = spline_holder_seminorm(m, coefficients, s, width=width)
     return seminorm.plus(spline_sobolev_norm(m, coefficients, math.floor(_smoothness(s)), math.inf, width=width))
 

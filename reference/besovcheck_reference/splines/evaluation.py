@@ -7,6 +7,7 @@ import numpy as np
 
 from besovcheck_reference.splines.arithmetic import Array, Kind, as_kind, kind_of, zeros
 from besovcheck_reference.splines.cardinal import batches, local_basis, locate, piece_polynomials
+from besovcheck_reference.splines.kernel import evaluate
 from besovcheck_reference.splines.levels import Block, Terms, corner_offsets, refine
 
 _MAX_ROOM = 2**22
@@ -115,8 +116,6 @@ def _horner(table: Array, x: Array) -> Array:
 def _in_floats(degree: int, blocks: Sequence[Block], points: Array) -> Array:
     if len(points) * len(blocks) * ((degree + 1) ** points.shape[1] + 8) < _WORTH_COMPILING:
         return _gathered(degree, blocks, points)
-    from besovcheck_reference.splines.kernel import evaluate
-
     return evaluate(degree, blocks, points)
 
 

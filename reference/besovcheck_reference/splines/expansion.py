@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from besovcheck_reference.declaration import takes
 from besovcheck_reference.errors import InputError, require_integer
 from besovcheck_reference.splines.arithmetic import Array, Integers, as_numbers, require_unit_cube
 from besovcheck_reference.splines.cardinal import MAX_DEGREE
@@ -87,6 +88,16 @@ class Expansion:
 
     def __repr__(self) -> str:
         return f"<Expansion dim={self.dim} degree={self.degree}, {len(self)} terms on {len(self.levels)} levels>"
+
+
+@takes("exact")
+def expansion_values(coefficients: Mapping[Any, Any], m: int, x: Any) -> Array:
+    """Σ_k Σ_j α_{k,j} M_{k,j} at each row of x, which has the shape (n, d) and lies in [0,1].
+
+    >>> expansion_values({1: [0, 4, 0]}, 1, [[0.125]]).tolist()
+    [1.0]
+    """
+    return Expansion.from_arrays(m, coefficients)(x)
 
 
 def _finite(coefficients: Any) -> Array:

@@ -1,8 +1,8 @@
-"""The compiled loop that evaluates large expansions in floats. Importing this module imports numba."""
+"""The compiled loop that evaluates large expansions in floats."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
-import numba
 import numpy as np
 
 from besovcheck_reference.splines.arithmetic import Array
@@ -13,11 +13,12 @@ _LANES = 64
 """Points taken together, so that a level's coefficients and layout stay in the cache."""
 
 
-def evaluate(degree: int, blocks: Sequence[Block], points: Array) -> Array:
+def evaluate(degree: int, blocks: Sequence[Block], points: Array, compiled: bool = True) -> Array:
+    """Uncompiled it is slow, but needs no numba, and an index out of bounds raises."""
     pairs = {pair: None for levels, _ in blocks for pair in enumerate(levels)}
     slot = {pair: place for place, pair in enumerate(pairs)}
     values = np.zeros(len(points))
-    _compiled(
+    (_compiled() if compiled else _add_blocks)(
         np.ascontiguousarray(points),
         float_piece_weights(degree),
         np.array(list(pairs)),
@@ -107,7 +108,13 @@ def _add_blocks(
                 values[start + lane] += sums[0]
 
 
-try:
-    _compiled = numba.njit(cache=True, fastmath={"contract"})(_add_blocks)
-except RuntimeError:  # no folder can be written to
-    _compiled = numba.njit(fastmath={"contract"})(_add_blocks)
+@cache
+def _compiled() -> Callable[..., None]:
+    import numba
+
+    loop: Callable[..., None]
+    try:
+        loop = numba.njit(cache=True, fastmath={"contract"})(_add_blocks)
+    except RuntimeError:  # no folder can be written to
+        loop = numba.njit(fastmath={"contract"})(_add_blocks)
+    return loop

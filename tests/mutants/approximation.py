@@ -61,6 +61,12 @@ def level_rounded_down(d, N, constant):
     return math.floor(constant * math.log2(N) / d)
 
 
+@takes("exact")
+def approximant_that_stops_at_level_12(f, d, m, N, s, p, r, x):
+    full = reference.approximating_expansion(f, dim=d, degree=m, smoothness=s, terms=N, p=p, r=r, numbers="exact")
+    return reference.Expansion(d, m, {level: terms for level, terms in full.levels.items() if level <= 12})(x)
+
+
 MUTANTS = [
     ("approximation.budget", rescheduled(lambda whole, quotas: (whole, [quota + 1 for quota in quotas]))),
     ("approximation.terms", {"adaptive_truncation": largest_by_signed_value}),
@@ -71,6 +77,7 @@ MUTANTS = [
     ("approximation.mixed_quotas", rescheduled(lambda whole, quotas: (whole, quotas[:-1]))),
     ("approximation.adaptive_beats_linear", {"adaptive_truncation": whole_levels_only}),
     ("approximation.sparse_beats_full", {"truncation_schedule": sparse_grid_no_finer_than_the_full_one}),
+    ("approximation.one_knot", {"approximant_values": approximant_that_stops_at_level_12}),
     ("approximation.network_error", {"expansion_network": blocks_that_ignore_eps}),
     ("approximation.network_size", {"expansion_network": one_more_layer_for_the_sum}),
     ("approximation.network_magnitude", {"adaptive_truncation": everything_kept}),

@@ -55,6 +55,11 @@ def module_that_went_through_float32(network, dtype):
 
 
 @takes("exact")
+def outputs_with_inputs_of_200_bits(network, x):
+    return network.exact([[Fraction(round(part * 2**200), 2**200) for part in point] for point in x])
+
+
+@takes("exact")
 def outputs_that_went_through_float32(network, x, dtype):
     return reference.float_outputs(network.rounded("float32"), x, dtype)
 
@@ -79,6 +84,7 @@ MUTANTS = [
     ("lemma1.range", {"bspline_network": altered(reference.bspline_network, shift=-TINY)}),
     ("lemma1.size", {"bspline_network": spline_with_a_layer_too_many}),
     ("lemma1.bounds", {"lemma1_bounds": bounds_for_twice_the_error}),
+    ("lemma1.exact", {"exact_outputs": outputs_with_inputs_of_200_bits}),
     ("lemma1.floats", {"float_outputs": outputs_that_went_through_float32}),
     ("lemma1.torch", {"torch_module": module_that_went_through_float32}),
 ]

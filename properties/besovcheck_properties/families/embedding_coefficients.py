@@ -15,6 +15,7 @@ from besovcheck_properties.claims import Claim
 from besovcheck_properties.implementation import Implementation
 from besovcheck_properties.measured_norms import FUNCTION, TOLERANCE, Measured, PastDtypeError, compare, measure
 from besovcheck_properties.oracles.sequence_norms import norm, power, weights
+from besovcheck_properties.oracles.truncation_bounds import inverse
 from besovcheck_properties.property import Body, Pinned, Property, Strategy, states
 from besovcheck_properties.strategies import embeddings
 from besovcheck_properties.strategies.coefficients import Sizes, Sketch, arrays, at_least
@@ -36,10 +37,6 @@ def _states(id: str, source: str, given: Strategy, pinned: Pinned | None = None)
         )
 
     return define
-
-
-def _inverse(p: Extended) -> Fraction:
-    return Fraction(1 / p)
 
 
 def _is_mixed(alpha: Sketch) -> bool:
@@ -97,7 +94,7 @@ def larger_p(
 ) -> Iterator[Claim]:
     """For p ≤ r, ‖α‖_{t,r,q} ≤ ‖α‖_{t+δ,p,q}, where δ is d(1/p − 1/r), or 1/p − 1/r for mixed levels. Equality
     holds for one coefficient a level."""
-    coefficients, loss = arrays(dim, degree, alpha), (1 if _is_mixed(alpha) else dim) * (_inverse(p) - _inverse(r))
+    coefficients, loss = arrays(dim, degree, alpha), (1 if _is_mixed(alpha) else dim) * (inverse(p) - inverse(r))
     s = at_least(implementation.takes(FUNCTION), t + loss)
     right = measure(implementation, coefficients, s, p, q)
     # Rounding s up by x multiplies the weight of a level by 2^{xw} < 1 + xw.
@@ -119,7 +116,7 @@ def smaller_p(
 ) -> Iterator[Claim]:
     """For r ≤ p, ‖α‖_{s,r,q} ≤ (m+1)^{d(1/r−1/p)} ‖α‖_{s,p,q}, with equality for a constant at level 0."""
     left, right = (measure(implementation, arrays(dim, degree, alpha), s, inner, q) for inner in (r, p))
-    yield compare(left, right, partial(power, degree + 1, dim * (_inverse(r) - _inverse(p))), equal=sharp)
+    yield compare(left, right, partial(power, degree + 1, dim * (inverse(r) - inverse(p))), equal=sharp)
 
 
 @_states("embedding.smaller_s", "I4", embeddings.smaller_s, embeddings.regimes_of_s)
@@ -160,7 +157,7 @@ def coefficient(
     for level, array in coefficients.items():
         weight, cells = weights(level, dim)
         largest = Measured(f"the largest coefficient of level {level}", np.abs(array).max())
-        yield compare(largest, whole, partial(power, 2, cells * _inverse(p) - s * weight), equal=sharp)
+        yield compare(largest, whole, partial(power, 2, cells * inverse(p) - s * weight), equal=sharp)
 
 
 @_states("embedding.triangle", "I6", embeddings.pairs, embeddings.regimes_of_pairs)
@@ -215,7 +212,7 @@ def tail(
     rest.flat[np.argsort(-np.abs(whole), axis=None)[:dropped]] = Fraction(0)
     left = measure(implementation, {level: rest}, Fraction(1), r, math.inf, "a′")
     right = measure(implementation, {level: whole}, Fraction(1), p, math.inf, "a")
-    yield compare(left, right, partial(power, dropped + 1, _inverse(r) - _inverse(p)), equal=sharp)
+    yield compare(left, right, partial(power, dropped + 1, inverse(r) - inverse(p)), equal=sharp)
 
 
 @_states("embedding.tensor", "I13, the tensor product model", embeddings.factors)

@@ -8,6 +8,7 @@ import numpy as np
 from besovcheck_reference.approximation.schedule import Schedule
 from besovcheck_reference.approximation.setting import Setting
 from besovcheck_reference.approximation.truncation import truncate
+from besovcheck_reference.declaration import takes
 from besovcheck_reference.errors import InputError
 from besovcheck_reference.splines.arithmetic import Array, Integers, as_kind
 from besovcheck_reference.splines.decomposition import coarser, details_at, layer, steps, whole_details
@@ -47,6 +48,12 @@ def approximating_expansion(
     setting = Setting.read(dim, degree, smoothness, p, r, mixed)
     setting.require_decomposable()
     return expand(f, (Schedule.linear if linear else Schedule.adaptive)(setting, terms), **options)
+
+
+@takes("exact")
+def approximant_values(f: Function, d: int, m: int, N: int, s: object, p: object, r: object, x: Array) -> Array:
+    """Lemma 2's approximation of f by N terms, at each row of x."""
+    return approximating_expansion(f, dim=d, degree=m, smoothness=s, terms=N, p=p, r=r, numbers="exact")(x)
 
 
 def expand(function: Function, schedule: Schedule, **options: Any) -> Expansion:

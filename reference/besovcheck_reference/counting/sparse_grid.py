@@ -62,6 +62,15 @@ def sparse_grid_indices(dim: int, degree: int, level: int) -> "SparseGrid":
 
 
 @takes("exact")
+def indices_by_rank(dim: int, degree: int, level: int) -> list[Index]:
+    """The same pairs by membership, rank and look-up, so that the properties check those too."""
+    grid, around = SparseGrid(dim, degree, level), SparseGrid(dim, degree, level + 1)
+    # Just outside the grid: the next layer of levels, and one position past each end.
+    beside = ((k, (*j[:-1], last)) for k, j in grid for last in (-degree - 1, 2 ** k[-1]))
+    return [grid[grid.index(pair)] for pair in itertools.chain(around, beside) if pair in grid]
+
+
+@takes("exact")
 def dimension_factor(level: int, dim: int) -> Fraction:
     """D_{K,d} = (1 + (d−1)/K)^K (1 + K/(d−1))^{d−1}, and its limit 1 where d = 1 or K = 0.
 

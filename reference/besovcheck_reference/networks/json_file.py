@@ -11,7 +11,7 @@ import numpy as np
 
 from besovcheck_reference.errors import InputError
 from besovcheck_reference.exact import text
-from besovcheck_reference.files import PathLike, read_text, replacing
+from besovcheck_reference.files import PathLike, replacing
 from besovcheck_reference.networks.layer import Layer
 from besovcheck_reference.networks.network import Network
 
@@ -21,14 +21,6 @@ MAX_UNITS = 2**26
 MAX_BARE_UNITS = 2**17
 """A unit with a weight or a bias takes more than a character of the file. This many may have neither."""
 _LAYER_KEYS = {"weight", "shape", "entries", "bias"}
-
-
-def read_json(path: PathLike) -> Network:
-    source = read_text(path)
-    try:
-        return parse_json(source)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def parse_json(source: str) -> Network:

@@ -1,5 +1,6 @@
 """The networks of Lemma 1 and its proof, in either style, for parameters as users give them."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
@@ -87,6 +88,12 @@ def strict_product_network(dim: int, eps: Number, style: Style = "compact") -> N
 def torch_module(network: Network, dtype: str) -> "torch.nn.Module":
     """The network as a torch module in "float32" or "float64"."""
     return network.to_torch(getattr(import_extra("torch", "torch"), dtype))
+
+
+@takes("exact")
+def exact_outputs(network: Network, x: Iterable[Iterable[Any]]) -> list[list[Fraction]]:
+    """The network's exact outputs at the rows of x."""
+    return network.exact(x)
 
 
 @takes("exact")

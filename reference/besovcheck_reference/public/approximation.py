@@ -4,7 +4,7 @@ from functools import partial, update_wrapper
 
 from besovcheck_reference.approximation.compiling import block_gain, compile_expansion, expansion_network
 from besovcheck_reference.approximation.distance import estimate_distance
-from besovcheck_reference.approximation.refinement import approximating_expansion
+from besovcheck_reference.approximation.refinement import approximant_values, approximating_expansion
 from besovcheck_reference.approximation.schedule import truncation_schedule
 from besovcheck_reference.approximation.theorems import (
     expansion_network_bounds,
@@ -15,6 +15,7 @@ from besovcheck_reference.approximation.truncation import adaptive_truncation, l
 
 __all__ = [
     "adaptive_truncation",
+    "approximant_values",
     "approximating_expansion",
     "block_gain",
     "compile_expansion",

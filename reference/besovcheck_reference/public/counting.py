@@ -13,6 +13,7 @@ from besovcheck_reference.counting.separated import separated_family
 from besovcheck_reference.counting.sparse_grid import (
     SparseGrid,
     dimension_factor,
+    indices_by_rank,
     sparse_grid_indices,
     sparse_grid_size,
 )
@@ -32,3 +33,5 @@ __all__ = [
     "sparse_grid_points",
     "sparse_grid_size",
 ]
+
+VARIANT_FUNCTIONS = {"ranked": {"sparse_grid_indices": indices_by_rank}}

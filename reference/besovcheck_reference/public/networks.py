@@ -6,6 +6,7 @@ from functools import partial, update_wrapper
 from besovcheck_reference.networks.lemma1 import (
     bspline_network,
     clip_network,
+    exact_outputs,
     float_outputs,
     lemma1_bounds,
     paper_product_network,
@@ -17,12 +18,14 @@ from besovcheck_reference.networks.lemma1 import (
     torch_module,
 )
 from besovcheck_reference.networks.network import Network, Size
+from besovcheck_reference.networks.other_routes import outputs_point_by_point, sparse_outputs, sparse_torch_outputs
 
 __all__ = [
     "Network",
     "Size",
     "bspline_network",
     "clip_network",
+    "exact_outputs",
     "float_outputs",
     "lemma1_bounds",
     "paper_product_network",
@@ -45,5 +48,7 @@ VARIANT_FUNCTIONS = {
     "paper": {
         "torch_module": torch_module,
         **{build.__name__: update_wrapper(partial(build, style="paper"), build) for build in _STYLED},
-    }
+    },
+    "large": {"exact_outputs": outputs_point_by_point, "float_outputs": sparse_outputs},
+    "torch": {"float_outputs": sparse_torch_outputs},
 }

@@ -1,5 +1,6 @@
 import importlib
 import pkgutil
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -30,3 +31,12 @@ def test_property_catches_its_mutant(id, swapped):
     assert result.failed, result.message
     assert result.verdict is (Verdict.PASSED if prop.expected else Verdict.REFUTED)
     assert " raised " not in result.message, "a mutant must be wrong, not crash"
+
+
+@pytest.mark.parametrize("id", PROPERTIES)
+def test_property_raises_no_alarm_on_right_code_that_declares_nothing(id):
+    prop = PROPERTIES[id]
+    undeclared = {name: partial(getattr(reference, name)) for name in prop.needs}
+    result = check(prop, SimpleNamespace(**undeclared), 1, PROFILES["quick"])
+    assert result.verdict in (Verdict.PASSED, Verdict.PROVED, Verdict.EXPECTED, Verdict.SKIPPED), result.message
+    assert not result.failed

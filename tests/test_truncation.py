@@ -58,7 +58,8 @@ def test_plain_float_code_raises_no_alarm():
         linear_truncation=lambda *arguments: reference.linear_truncation(*arguments),
         expansion_network=lambda *arguments: reference.expansion_network(*arguments).rounded("float64"),
     )
-    results = [check(p, functions, 3, PROFILES["quick"]) for p in catalogue() if p.family == "approximation"]
+    served = (p for p in catalogue() if p.family == "approximation" and {*p.needs} <= vars(functions).keys())
+    results = [check(p, functions, 3, PROFILES["quick"]) for p in served]
     assert {result.verdict for result in results} == {Verdict.PASSED}, results
 
 

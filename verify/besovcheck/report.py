@@ -139,7 +139,8 @@ class Report:
     @property
     def why_empty(self) -> str:
         reasons = [result.message for result in self.results if "missing" not in result.details]
-        return f"everything was skipped: {next(iter(reasons or [r.message for r in self.results]), 'no results')}"
+        reasons = reasons or [result.message for result in self.results]
+        return f"everything was skipped: {max(reasons, key=reasons.count, default='no results')}"
 
     def __getitem__(self, id: str) -> Result:
         return {result.id: result for result in self.results}[id]

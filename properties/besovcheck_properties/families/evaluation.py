@@ -10,7 +10,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from besovcheck_properties.claims import Claim, Equal
-from besovcheck_properties.implementation import Implementation
+from besovcheck_properties.implementation import Implementation, OutOfRangeError
 from besovcheck_properties.network_claims import DTYPES
 from besovcheck_properties.oracles.dense_networks import Dense, evaluate, to_arrays
 from besovcheck_properties.oracles.rounding import DERIVATION, rounding_bound
@@ -40,6 +40,8 @@ def _drawn(source: random.Random, sides: tuple[int, ...]) -> Dense:
 )
 def exact(implementation: Implementation, sides: tuple[int, ...], seed: int, bits: int) -> Iterator[Claim]:
     """A network gives (A_L η(·) + b_L) ∘ … ∘ (A_1 x + b_1), however many bits its inputs have."""
+    if implementation.takes("exact_outputs").numbers != "exact":
+        raise OutOfRangeError("needs exact numbers")
     source, largest = random.Random(seed), 2**bits - 1
     dense = _drawn(source, sides)
     # At a corner the sums are largest, and so nearest to the room that was left for them.

@@ -20,6 +20,8 @@ _BLUNT = re.compile(
     r"|ExceptionReplacer|Variable"
 )
 """Left out: such mutants as `x >> y` for `x + y` mostly crash, and would flatter the score."""
+_ACCOUNTING = re.compile(r"\s*[\w.]*budget\.spend\(")
+"""Left out: a statement that counts effort changes when a prover stops, and never what it finds."""
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,13 @@ def mutants_of(tree: Path, path: str) -> Iterator[Mutant]:
         operator = plugins.get_operator(name)()
         places = ((node, start) for node in nodes for start, _ in operator.mutation_positions(node))
         for occurrence, (node, (line, column)) in enumerate(places):
-            if not _is_annotation(node):
+            statement = _statement(node, line)
+            if not (_is_annotation(node) or _ACCOUNTING.match(lines[statement.start - 1])):
                 text = lines[line - 1]
                 place = _digest(path, text.strip(), len(text) - column, name)
                 repeats[place] += 1
                 id = _digest(place, repeats[place])
-                yield Mutant(id, path, line, _statement(node, line), _is_definition(node), name, occurrence)
+                yield Mutant(id, path, line, statement, _is_definition(node), name, occurrence)
 
 
 def _digest(*parts: object) -> str:

@@ -58,7 +58,7 @@ def test_a_product_gets_its_true_error(square, polarisation):
 @pytest.mark.parametrize(("chain", "clipped"), [(False, False), (False, True), (True, False), (True, True)])
 def test_the_errors_of_sixteen_factors_only_add(polarisation, chain, clipped):
     network = foreign.product_network(16, 9, polarisation=polarisation, chain=chain, clipped=clipped)
-    eps = Fraction(15 * WORST_RIPPLES[polarisation], 4**10) * Fraction(101, 100)
+    eps = Fraction(15 * WORST_RIPPLES[polarisation], 4**10)
     assert bound(foreign.disguise(network), Polynomial.product(16), Box.cube(16), eps) <= eps
 
 
@@ -75,7 +75,9 @@ def test_a_zero_factor_gives_exactly_zero(style):
         *[("compact", 1, degree, "1e-9") for degree in (2, 3, 4, 6, 7)],
         ("compact", 1, 3, "1e-3"),
         ("compact", 6, 1, "1e-5"),
+        ("compact", 3, 1, "2^-23"),
         ("compact", 3, 5, "1e-8"),
+        ("compact", 3, 10, "1e-3"),
         ("compact", 32, 3, "1e-12"),
         ("paper", 1, 6, "1e-9"),
         ("paper", 4, 2, "1e-2"),

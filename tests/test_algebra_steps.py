@@ -1,14 +1,17 @@
 """Each step of the algebraic prover, held to exact values point by point, where a final bound would hide a gap."""
 
+import itertools
 import random
 from contextlib import suppress
 from fractions import Fraction
+from types import SimpleNamespace
 
 import pytest
 from flint import fmpq
 
 import foreign_networks as foreign
 from besovcheck.provers.algebra.forms import ONE, Interpolant, Store, combination
+from besovcheck.provers.algebra.grid_products import grid_products
 from besovcheck.provers.algebra.intervals import as_end, plus, stretched
 from besovcheck.provers.algebra.monomials import POWER_BITS
 from besovcheck.provers.algebra.rewriting import Rewriting
@@ -55,6 +58,11 @@ def assert_models_hold(rewriting, point):
         variables |= {variable: factor(x) for factor, variable in models._factors[axis]}
         for signal, model in models.axes[axis]._models.items():
             assert_holds(model, lambda function, x=x: function(x), value(signal.form))
+    for signal, variable in models._values.items():
+        variables[variable] = value(signal.form) - models._constant_of(signal)
+    for variable, x in variables.items():
+        low, high = models.variables.monomial_span(1 << POWER_BITS * variable)
+        assert low <= x <= high
 
     def at(polynomial):
         total = fmpq(0)
@@ -68,6 +76,9 @@ def assert_models_hold(rewriting, point):
         assert_holds(model, at, value(signal.form))
     for signal, model in models._squares.items():
         assert_holds(model, at, value(signal.form) ** 2)
+    for signals, model in models._products.items():
+        u, v = (value(signal.form) - models._constant_of(signal) for signal in signals)
+        assert_holds(model, at, u * v)
 
 
 @pytest.mark.parametrize("seed", range(6 * ROUNDS))
@@ -103,6 +114,27 @@ def test_a_lower_bound_holds_with_any_line_added(polarisation):
             form = combination([(rng.choice([rewriting.output] * 4 + squares), fmpq(rng.choice([-1, 1]))), *line])
             rewriting.store.budget = Budget()
             assert rewriting.ranges.lowest(form) <= min(value(form) for value in values)
+
+
+@pytest.mark.parametrize("steps", [1, 2])
+@pytest.mark.parametrize("weight", [fmpq(3), fmpq(-2, 7)])
+@pytest.mark.parametrize("surplus", [0, 1, 5])
+def test_three_squares_on_shifted_grids_are_a_product(steps, weight, surplus):
+    store = Store(Budget())
+    [x], [y] = (store.input(axis, (fmpq(0), fmpq(4))) for axis in range(2))
+    total = store.split({x: fmpq(1), y: fmpq(1)})[0]
+    total.span = fmpq(0), fmpq(8)
+    whole = store.interpolant(total, fmpq(-3), fmpq(steps))
+    part, other = (store.interpolant(atom.signal, fmpq(origin), fmpq(1)) for atom, origin in ((y, 1), (x, -2)))
+    form = combination(
+        ({atom: weight}, fmpq(times)) for atom, times in ((whole, steps**2), (part, -1), (other, surplus - 1))
+    )
+    product = next(grid_products(store, form, whole))
+    for point in itertools.product([Fraction(step, 3) for step in range(13)], repeat=2):
+        value = evaluator(SimpleNamespace(inputs=[{x: 1}, {y: 1}]), point)
+        ripples = (value({atom: fmpq(1)}) - value(atom.place()) ** 2 for atom in product.atoms)
+        smooth = product.weight * value(product.first) * value(product.second) + value(product.exact_rest)
+        assert value(form) == smooth + sum(a * b for a, b in zip(product.ripples, ripples, strict=True))
 
 
 @pytest.mark.parametrize("side", [(-7, 9), (fmpq(1, 3), 11), (-12, fmpq(-5, 2))])

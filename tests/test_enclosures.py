@@ -1,13 +1,14 @@
 """Each enclosure that soundness rests on, held to exact values. A verdict alone would seldom show a gap."""
 
 import itertools
+import math
 import random
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
-from besovcheck.provers.arithmetic import Rationals
+from besovcheck.provers.arithmetic import Floats, Rationals, float_below
 from besovcheck.provers.boxes import _bound, _enclose
 from besovcheck.provers.cells.cutting import cut
 from besovcheck.provers.cells.mesh import VERTICES, Mesh
@@ -15,7 +16,8 @@ from besovcheck.provers.cells.peaks import Simplices, peaks
 from besovcheck.provers.cells.walk import walk
 from besovcheck.provers.interface import Budget, Question
 from besovcheck.provers.problem import Problem
-from besovcheck.provers.taylor import expand
+from besovcheck.provers.sharing import _slabs
+from besovcheck.provers.taylor import expand, rounding_of_target
 from besovcheck_properties.targets import Box, Polynomial, TensorBSpline
 from besovcheck_reference.exact import exact
 from besovcheck_reference.networks import paper
@@ -61,6 +63,47 @@ def test_the_taylor_remainder(dim):
             moves = [sign * length for sign, length in zip(signs, radius, strict=True)]
             [value] = target.exact([tuple(x + move for x, move in zip(centre, moves, strict=True))])
             assert abs(value - exact(model.at(Rationals.array(moves)[:, None])[0])) <= exact(model.rest[0])
+
+
+@pytest.mark.parametrize("dim", [1, 2, 3])
+@pytest.mark.parametrize("drift", [0, 2**-20])
+def test_what_floats_and_drift_lose_of_the_target(dim, drift):
+    rng = random.Random(dim)
+    for _ in range(60):
+        target, scale = random_target(rng, dim), rng.choice([1, 10**9])
+        if isinstance(target, Polynomial):
+            target = Polynomial(dim, {powers: weight * scale for powers, weight in target.terms.items()})
+            cells = [rng.choice([0, 1, -30]) for _ in range(dim)]
+        else:
+            cells = [rng.randint(0, target.degree) for _ in range(dim)]
+        point = [Fraction(cell + rng.uniform(0.01, 0.99)) for cell in cells]
+        problem, centres = problem_of(flat(dim), target), Floats.array(point)[:, None]
+        rows = np.array(cells)[:, None] + 1
+        found = exact(expand(problem, centres, 0 * centres, rows).value[0])
+        allowed = rounding_of_target(problem, centres, 0 * centres, rows, np.full(dim, float(drift)))
+        moved = itertools.product(*((x - Fraction(drift), x + Fraction(drift)) for x in point))
+        assert max(abs(value - found) for value in target.exact(list(moved))) <= exact(allowed)
+
+
+def test_a_goal_is_rounded_down_to_a_float():
+    for goal in (Fraction(1, 10), Fraction(1, 3), Fraction(1, 4), Fraction(3, 2**1075), Fraction(10**400)):
+        assert float_below(goal) <= goal < math.nextafter(float_below(goal), math.inf)
+
+
+def test_the_error_of_the_outputs_joins_the_bound_on_a_simplex():
+    simplices = Simplices(np.zeros((2, 2, 1)), np.zeros(1, int), np.array([0, 1e6]))
+    assert peaks(problem_of(flat(1), Polynomial.square()), simplices, np.ones((1, 1), int)).rounding > 1e6
+
+
+@pytest.mark.parametrize("side", [(Fraction(5), Fraction(6)), (-math.inf, Fraction(1)), (-math.inf, math.inf)])
+def test_slabs_tile_the_box(side):
+    box = Box((side, (Fraction(-9), Fraction(9))))
+    slabs = _slabs(problem_of(flat(2), Polynomial.product(2), box))
+    lows, highs = zip(*(slab.sides[0] for slab in slabs), strict=True)
+    assert (lows[0], highs[-1]) == side
+    assert lows[1:] == highs[:-1]
+    assert all(low < high for low, high in zip(lows, highs, strict=True))
+    assert {slab.sides[1] for slab in slabs} == {box.sides[1]}
 
 
 @pytest.mark.parametrize("dim", [1, 2, 3])

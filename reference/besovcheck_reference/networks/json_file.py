@@ -78,7 +78,8 @@ def _network(document: Any) -> Network:
     if not isinstance(document, dict) or not isinstance(document.get("layers"), list):
         raise InputError('a network file is an object with a list "layers"')
     if (version := document.get("version", VERSION)) != VERSION or version is True:
-        raise InputError(f"version {version!r} is not known; this besovcheck reads version {VERSION}")
+        quoted = ", without quotes" * isinstance(version, str)
+        raise InputError(f"version {version!r} is not known; this besovcheck reads version {VERSION}{quoted}")
     for number, layer in enumerate(document["layers"], start=1):
         if isinstance(layer, InputError):
             raise InputError(f"layer {number}: {layer}")

@@ -1,12 +1,15 @@
 """Models of values that depend on several inputs.
 
 The variables of their polynomials are the inputs, and the piecewise functions of one input that get multiplied.
-So a tensor B-spline is one monomial.
+So a tensor B-spline is one monomial. A noise's coefficient may also hold the value of a factor.
 """
+
+from collections.abc import Callable
 
 from flint import fmpq
 
-from besovcheck.provers.algebra.forms import Form, Signal, Store, by_axis
+from besovcheck.provers.algebra.forms import ONE, Form, Interpolant, Signal, Store, add_into, by_axis, is_constant
+from besovcheck.provers.algebra.grid_products import GridProduct, grid_products
 from besovcheck.provers.algebra.intervals import (
     INFINITY,
     MINUS_INFINITY,
@@ -32,8 +35,12 @@ _FEW_NOISES = 8
 
 
 class AllAxes(Modeller[Sum]):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, span_of: Callable[[Form], Interval]) -> None:
         super().__init__(store)
+        self._span_of = span_of
+        self._products: dict[tuple[Signal, Signal], Model[Sum]] = {}
+        self._values: dict[Signal, int] = {}
+        """The variable that stands for a signal's own value, less the constant of its model."""
         self.axes: list[OneAxis] = []
         self.variables = Variables()
         self.inputs: list[int] = []
@@ -64,6 +71,8 @@ class AllAxes(Modeller[Sum]):
         loose: Form = {}
         while signal := peeling.newest():
             if not signal.on_one_axis:
+                if self._take_product(total, peeling, signal):
+                    continue
                 shape = self._peel(total, peeling, signal, signal.parent is not None)
                 if shape is not None:
                     summands.update(self._store.split(part)[0] for part in by_axis(signal.form).values())
@@ -78,6 +87,53 @@ class AllAxes(Modeller[Sum]):
             total.add(self.of_signal(signal), gain)
         total.ideal += Sum.of(peeling.constant)
         return total
+
+    def _take_product(self, total: Model[Sum], peeling: Peeling, signal: Signal) -> bool:
+        """Move squares that make a product to the model as that product. Apart, each adds its factors' noise²."""
+        own = [atom for atom in signal.atoms if atom in peeling.form]
+        if len(own) != 1 or not isinstance(own[0], Interpolant) or signal.parent or signal in peeling.shapes:
+            return False
+        product = min(grid_products(self._store, peeling.form, own[0]), key=_length, default=None)
+        if product is None or is_constant(product.first) or is_constant(product.second):
+            return False
+        factors = product.first, product.second
+        (first, gain, shift), (second, other_gain, other_shift) = map(self._store.split, factors)
+        if not (self.of_signal(first).noise or self.of_signal(second).noise):
+            return False
+        # With U = g·u + a and V = h·v + b, UV = gh·uv + bU + aV − ab. Here u and v count from their constants.
+        a, b = shift + gain * self._constant_of(first), other_shift + other_gain * self._constant_of(second)
+        total.add(self._product_of(first, second), product.weight * gain * other_gain)
+        for atom, ripple in zip(product.atoms, product.ripples, strict=True):
+            peeling.form.pop(atom, None)
+            self._add_ripple(total, atom, ripple)
+        for form, factor in ((factors[0], b), (factors[1], a), ({ONE: UNIT}, -a * b)):
+            add_into(peeling.form, form, product.weight * factor)
+        add_into(peeling.form, product.exact_rest, UNIT)
+        return True
+
+    def _constant_of(self, signal: Signal) -> fmpq:
+        return self.of_signal(signal).ideal.terms.get(0, ZERO)
+
+    def _centred(self, signal: Signal) -> Model[Sum]:
+        model = self.of_signal(signal)
+        return Model(model.ideal + Sum.of(-self._constant_of(signal)), model.noise)
+
+    def _product_of(self, first: Signal, second: Signal) -> Model[Sum]:
+        """uv = PQ + QN + uM, for u = P + N and v = Q + M. As a variable, u keeps the range that it really has."""
+        if (first, second) not in self._products:
+            u, v = self._centred(first), self._centred(second)
+            total = self.product(u, Model(v.ideal))
+            if v.noise:
+                whole = self._value_of(first) if u.noise else u.ideal
+                total.add(self.product(Model(whole), Model(Sum({}), v.noise)), UNIT)
+            self._products[first, second] = total
+        return self._products[first, second]
+
+    def _value_of(self, signal: Signal) -> Sum:
+        if signal not in self._values:
+            span = stretched(self._span_of(signal.form), UNIT, -self._constant_of(signal))
+            self._values[signal] = self.variables.add(span)
+        return Sum.in_one(self._values[signal], [ZERO, UNIT])
 
     def lifted(self, axis: int, model: Model[Piecewise], among: int | None = None) -> Model[Sum]:
         """The same value, in this ring. With `among`, a monomial, it must use a variable of that if it can."""
@@ -146,6 +202,10 @@ class AllAxes(Modeller[Sum]):
         kept = {term: terms[term] for term in large}
         rest = Sum({term: weight for term, weight in terms.items() if term not in kept})
         return Sum(kept), self.ring_span(rest)
+
+
+def _length(product: GridProduct) -> int:
+    return len(product.first) + len(product.second) + len(product.exact_rest)
 
 
 def _first_value(function: Piecewise, side: Interval) -> fmpq:

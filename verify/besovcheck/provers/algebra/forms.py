@@ -267,7 +267,9 @@ class Store:
         cells = range(int(low.floor()), int(high.ceil()))
         span = ZERO, fmpq(max(-cells.start, cells.stop) ** 2)
         interpolant = Interpolant(self._next_number(), signal, span, False, origin, spacing, cells)
-        interpolant.is_plain = interpolant.has_few_cells and signal.is_plain
+        # Squares of squares, written out, would multiply their pieces.
+        is_first = not any(isinstance(atom, Interpolant) for atom in signal.form)
+        interpolant.is_plain = interpolant.has_few_cells and signal.is_plain and is_first
         signal.atoms.append(interpolant)
         return interpolant
 

@@ -27,6 +27,9 @@ class GridProduct:
     second: Form
     rests: list[Form] = field(default_factory=lambda: [{}])
     """Any one of these serves as the rest."""
+    ripples: list[fmpq] = field(default_factory=list)
+    exact_rest: Form = field(default_factory=dict)
+    """The same sum equals weight·first·second + exact_rest + Σ ripple·(F(ℓ) − ℓ²), with a term for each atom."""
 
 
 def grid_products(store: Store, form: Form, atom: Interpolant) -> Iterator[GridProduct]:
@@ -50,7 +53,7 @@ def grid_products(store: Store, form: Form, atom: Interpolant) -> Iterator[GridP
         return
     twin = min(twins, key=lambda other: len(other.signal.form.keys() ^ signal.form.keys()))
     first, second = (combination([(atom.place(), UNIT), (twin.place(), sign)]) for sign in (-UNIT, UNIT))
-    yield GridProduct([atom, twin], weight, first, second)
+    yield GridProduct([atom, twin], weight, first, second, ripples=[weight, -weight])
 
 
 def _three_squares(store: Store, form: Form, whole: Interpolant, part: Interpolant) -> GridProduct | None:
@@ -84,5 +87,6 @@ def _three_squares(store: Store, form: Form, whole: Interpolant, part: Interpola
         ]
         needs_cap = weight < ZERO and steps != 1
         rests = [combination([(shift, UNIT), (cap, form[whole])]) for cap in caps] if needs_cap else [shift]
-        return GridProduct([whole, part, other], 2 * weight, first, second, rests)
+        ripples = [form[whole], -weight, -weight]
+        return GridProduct([whole, part, other], 2 * weight, first, second, rests, ripples, shift)
     return None

@@ -130,7 +130,7 @@ class Modeller(ABC, Generic[Ring]):
         for atom, weight in atoms.items():
             if isinstance(atom, Interpolant) and not (atom.has_few_cells and (handed or atom.is_plain)):
                 shape += atom.parabola().scaled(weight)
-                total.add_noise(self._ripples.setdefault(atom, Noise(_RIPPLE)), self.constant(weight))
+                self._add_ripple(total, atom, weight)
             else:
                 shape += atom.shape().scaled(weight)
         self._store.budget.spend(10 * len(shape))
@@ -143,6 +143,9 @@ class Modeller(ABC, Generic[Ring]):
             shape = polynomial
         peeling.hand_down(signal, shape)
         return None
+
+    def _add_ripple(self, total: Model[Ring], atom: Interpolant, weight: fmpq) -> None:
+        total.add_noise(self._ripples.setdefault(atom, Noise(_RIPPLE)), self.constant(weight))
 
     def _apply(self, total: Model[Ring], peeling: Peeling, signal: Signal, shape: Piecewise) -> None:
         """Add shape(signal) to the total, as a polynomial of the signal's model and a remainder."""

@@ -43,8 +43,8 @@ class Rewriting:
     ) -> None:
         self.sides, self._layers, self._base = sides, layers, base
         self.store: Store = base.store if base else Store(budget)
-        self.models: AllAxes = base.models if base else AllAxes(self.store)
-        self.ranges = Ranges(self.store, self.models)
+        self.models: AllAxes = base.models if base else AllAxes(self.store, lambda form: self.ranges.span(form))
+        self.ranges: Ranges = Ranges(self.store, self.models)
         self.axes: list[int] = []
         """For each input, its place among the axes of `models`."""
         self._changed = 0

@@ -12,7 +12,7 @@ from mutation.judges import MODES
 from mutation.mutants import drawn
 
 _HERE = Path(__file__).resolve().parent
-_REQUIRED = {"reference": 0.95, "provers": 1.0}
+_REQUIRED = {"reference": 0.95, "units": 0.0, "provers": 1.0}
 
 
 def main() -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import pytest
@@ -12,6 +13,10 @@ Finding = tuple[str, str]
 
 SURVIVED: Finding = ("survived", "")
 PROVER_TESTS = ("soundness", "algebra", "algebra_steps", "cells", "enclosures", "search", "user_constructions")
+UNIT_TESTS = (
+    *("exact", "declaration", "networks", "load_files", "bsplines", "expansion", "decomposition", "counting"),
+    *("spaces", "function_norms", "truncation", "approximate", "estimation"),
+)
 
 
 def by_properties(checks: Sequence[str] | None, starting: Starting) -> Finding:
@@ -34,7 +39,7 @@ def by_properties(checks: Sequence[str] | None, starting: Starting) -> Finding:
     return finding
 
 
-def by_tests(checks: Sequence[str] | None, starting: Starting) -> Finding:
+def by_tests(names: Sequence[str], checks: Sequence[str] | None, starting: Starting) -> Finding:
     failures = []
 
     class Plugin:
@@ -49,7 +54,7 @@ def by_tests(checks: Sequence[str] | None, starting: Starting) -> Finding:
         def pytest_exception_interact(self, call: Any) -> None:
             failures.append(call.excinfo)
 
-    files = [f"tests/test_{name}.py" for name in PROVER_TESTS]
+    files = [f"tests/test_{name}.py" for name in names]
     options = ["-x", "--tb=no", "--assert=plain", "--disable-plugin-autoload", "-p", "no:cacheprovider"]
     if (status := pytest.main([*files, *options], plugins=[Plugin()])) == pytest.ExitCode.OK:
         return SURVIVED
@@ -66,4 +71,8 @@ class Mode:
     """Runs the named checks in their order, or all, and calls `starting` before each."""
 
 
-MODES = {"reference": Mode("reference", by_properties), "provers": Mode("verify/besovcheck/provers", by_tests)}
+MODES = {
+    "reference": Mode("reference", by_properties),
+    "units": Mode("reference", partial(by_tests, UNIT_TESTS)),
+    "provers": Mode("verify/besovcheck/provers", partial(by_tests, PROVER_TESTS)),
+}

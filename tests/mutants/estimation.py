@@ -93,6 +93,7 @@ MUTANTS = [
     ("estimation.nadaraya_watson", {"nadaraya_watson_fit": nadaraya_watson_around_the_median}),
     ("estimation.spline_sieve", {"spline_sieve_fit": sieve_that_clips}),
     ("estimation.adaptive", {"adaptive_fit": sieve_called_adaptive}),
+    ("estimation.least_squares", {"least_squares_fit": lambda x, y: 0.9999 * reference.least_squares_fit(x, y)}),
     ("estimation.compiled", {"adaptive_network": network_that_gives_each_block_the_whole_error}),
     ("estimation.trained", {"trained_network": network_with_one_weight_too_many}),
 ]

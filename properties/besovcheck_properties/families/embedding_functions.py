@@ -20,6 +20,7 @@ from besovcheck_properties.oracles.piecewise import Piecewise, monomial
 from besovcheck_properties.oracles.sequence_norms import norm, power
 from besovcheck_properties.property import Body, Case, Pinned, Property, Strategy, states
 from besovcheck_properties.strategies import spline_cases as cases
+from besovcheck_properties.strategies.accuracies import declared_cases
 from besovcheck_properties.strategies.coefficients import Sketch, arrays, exponents
 from besovcheck_properties.strategies.numbers import parameters
 from besovcheck_reference.exact import Extended, to_fmpq
@@ -74,6 +75,14 @@ def derivative_value(
     yield from found.holds(lambda: derivative.norm(p))
 
 
+def _opposite_spikes(implementation: Implementation) -> list[Case]:
+    """They meet only at steps near 11/32, so a search over round steps finds half of the modulus."""
+    shapes = declared_cases(implementation.takes(_MODULUS), ({"degree": m, "level": 5} for m in range(3)))
+    alpha = ((5, Fraction(0), ((8, Fraction(1)), (19, Fraction(-1)))),)
+    steps = {"order": 1, "t": Fraction(1, 2), "share": Fraction(11, 16), "p": math.inf}
+    return [{"degree": shape["degree"], "alpha": alpha, **steps} for shape in shapes]
+
+
 @_states(
     "embedding.modulus_value",
     _DEFINITIONS,
@@ -81,6 +90,7 @@ def derivative_value(
     cases.splines(
         _MODULUS, 1, 2, order=cases.order_of_difference, t=cases.step, share=cases.fraction, p=cases.whole_exponent
     ),
+    _opposite_spikes,
 )
 def modulus_value(
     implementation: Implementation,

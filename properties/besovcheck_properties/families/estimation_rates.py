@@ -3,6 +3,7 @@
 Each upper rate is derived from the two terms that it balances, and not from a second copy of its formula.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
@@ -12,7 +13,7 @@ from flint import arb
 from besovcheck_properties.claims import AtLeast, AtMost, Claim, Equal, Holds
 from besovcheck_properties.implementation import Implementation
 from besovcheck_properties.oracles.truncation_bounds import inverse
-from besovcheck_properties.property import states
+from besovcheck_properties.property import Case, states
 from besovcheck_properties.rate_cases import TOLERANCE, exponent_slack, loss, rate_cases
 from besovcheck_reference.exact import Extended, brief, to_fmpq
 
@@ -73,11 +74,19 @@ def _least_level(
         yield AtMost(f"{what} at K − 1", lambda: bits(level - 1), lambda: arb(n).log_base(2), slack, may_tie=True)
 
 
+def _beside_a_step(implementation: Implementation) -> list[Case]:
+    """K = ⌈log₂n/3⌉ steps at n = 2^9."""
+    cases = ({"n": n, "dim": 1} for n in (511, 512, 513))
+    ball = {"s": Fraction(1), "p": math.inf, "q": math.inf}
+    return [{**case, **ball} for case in cases if implementation.takes("mixed_level").span("dim")[0] <= 1]
+
+
 @states(
     "estimation.mixed_balance",
     source="Theorem 3, proof",
     needs=["mixed_rate", "mixed_level"],
     given=partial(rate_cases, function="mixed_level", threshold=_mixed_loss, bits=200),
+    pinned=_beside_a_step,
     tolerance=TOLERANCE,
 )
 def mixed_balance(

@@ -49,7 +49,9 @@ def _holds_its_blocks(plan: Any, regime: Regime) -> Iterator[Claim]:
     yield Equal("W", exact(size.width), blocks.width)
     yield Equal("S", exact(size.nonzeros), blocks.nonzeros)
     growth = (regime.inverse_nu + Fraction(1, regime.scale)) * max(_excess(regime), Fraction(1))
-    # The paper gives B only up to a constant, so it is held to its order from below, with room for a rounding.
+    # The paper gives B only up to a constant. The bounds on it leave room for B₀ and for a rounding.
+    most = 2 * to_fmpq(blocks.magnitude)
+    yield AtMost("B", exact(size.magnitude), lambda: most * raised(plan.terms, growth), may_tie=True)
     yield AtLeast("2B", 2 * exact(size.magnitude), lambda: raised(plan.terms, growth), may_tie=True)
     # The finest whole level scales the inputs by N^(1/d).
     yield AtLeast("B^d", exact(size.magnitude) ** dim, plan.terms * blocks.magnitude**dim)

@@ -72,6 +72,25 @@ def adaptive(implementation: Implementation, count: int, seed: int) -> Iterator[
     yield AtLeast("|fit(f + ξ) − fit(f) − fit(ξ)|", defect, least)
 
 
+@states(
+    "estimation.least_squares",
+    source="the estimator of Theorem 2",
+    needs=["least_squares_fit"],
+    given=lambda implementation: st.fixed_dictionaries(
+        {"dim": parameters(implementation.takes("least_squares_fit"), "dim", 1, 2), "seed": _SEEDS}
+    ),
+    tolerance=_TOLERANCE,
+)
+def least_squares(implementation: Implementation, dim: int, seed: int) -> Iterator[Claim]:
+    """No multiple of a least-squares fit is nearer to y: the residual is orthogonal to the fit."""
+    source = random.Random(seed)
+    x = uniform_array(source, 32, dim)
+    y = 16 * np.abs(2 * x[:, -1] - 1) - 4 + uniform_array(source, len(x), low=-1)
+    fit = implementation.array("least_squares_fit", x, y, shape=y.shape)
+    slack = _slack(implementation, "least_squares_fit", y) * np.abs(y).sum()
+    yield Equal("⟨y − fit, fit⟩", (y - fit) @ fit, 0, slack)
+
+
 def _network_cases(implementation: Implementation) -> st.SearchStrategy[Case]:
     return st.fixed_dictionaries(
         {

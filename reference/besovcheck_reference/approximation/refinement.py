@@ -10,7 +10,7 @@ from besovcheck_reference.approximation.setting import Setting
 from besovcheck_reference.approximation.truncation import truncate
 from besovcheck_reference.declaration import takes
 from besovcheck_reference.errors import InputError
-from besovcheck_reference.splines.arithmetic import Array, Integers, as_kind
+from besovcheck_reference.splines.arithmetic import Array, Integers, as_kind, kind_of
 from besovcheck_reference.splines.decomposition import coarser, details_at, layer, steps, whole_details
 from besovcheck_reference.splines.expansion import Expansion
 from besovcheck_reference.splines.levels import MAX_KEYS, Level, Terms, axis_levels, level_shape, weight_of
@@ -52,8 +52,8 @@ def approximating_expansion(
 
 @takes("exact")
 def approximant_values(f: Function, d: int, m: int, N: int, s: object, p: object, r: object, x: Array) -> Array:
-    """Lemma 2's approximation of f by N terms, at each row of x."""
-    return approximating_expansion(f, dim=d, degree=m, smoothness=s, terms=N, p=p, r=r, numbers="exact")(x)
+    """Lemma 2's approximation of f by N terms, at each row of x, in the arithmetic of x."""
+    return approximating_expansion(f, dim=d, degree=m, smoothness=s, terms=N, p=p, r=r, numbers=kind_of(x))(x)
 
 
 def expand(function: Function, schedule: Schedule, **options: Any) -> Expansion:

@@ -29,6 +29,11 @@ def adaptive_fit(x: ArrayLike, y: ArrayLike, points: ArrayLike, bound: float) ->
     return AdaptiveSplines(degree=1, bound=bound).fit(x, y).predict(points)
 
 
+def least_squares_fit(x: ArrayLike, y: ArrayLike) -> Floats:
+    """The values at x of the least-squares fit over B-splines that are chosen from the data, before clipping."""
+    return AdaptiveSplines(degree=1).fit(x, y).expansion()(x)
+
+
 def adaptive_network(x: ArrayLike, y: ArrayLike, bound: float, eps: float) -> Network:
     """The estimate of `adaptive_fit` as a network, within ε of it and clipped to [−bound, bound]."""
     return AdaptiveSplines(degree=1, bound=bound).fit(x, y).network(eps)

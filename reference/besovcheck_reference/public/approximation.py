@@ -12,6 +12,7 @@ from besovcheck_reference.approximation.theorems import (
     printed_mixed_rate_exponent,
 )
 from besovcheck_reference.approximation.truncation import adaptive_truncation, linear_truncation
+from besovcheck_reference.declaration import takes
 
 __all__ = [
     "adaptive_truncation",
@@ -29,5 +30,6 @@ __all__ = [
 ]
 
 VARIANT_FUNCTIONS = {
-    "paper": {"expansion_network": update_wrapper(partial(expansion_network, style="paper"), expansion_network)}
+    "paper": {"expansion_network": update_wrapper(partial(expansion_network, style="paper"), expansion_network)},
+    "float64": {"approximant_values": takes("numpy")(partial(approximant_values))},
 }

@@ -53,6 +53,8 @@ def _cases(
 
 def _pinned(implementation: Implementation) -> list[Case]:
     fixed = [(1, 1, "1"), (2, 1, "1e-2"), (1, 2, "1e-2"), (1, 3, "1e-3"), (2, 3, "1e-4"), (3, 2, "1e-6")]
+    # From degree 5 a polynomial piece takes a third round of products.
+    fixed.append((1, 5, "1e-4"))
     cases = declared_cases(
         implementation.takes("bspline_network"), [{"dim": dim, "degree": m, "eps": eps} for dim, m, eps in fixed]
     )

@@ -12,7 +12,10 @@ Finding = tuple[str, str]
 """An outcome and its message."""
 
 SURVIVED: Finding = ("survived", "")
-PROVER_TESTS = ("soundness", "algebra", "algebra_steps", "cells", "enclosures", "search", "user_constructions")
+PROVER_TESTS = (
+    *("soundness", "algebra", "algebra_steps", "cells", "enclosures"),
+    *("search", "slack", "user_constructions"),
+)
 UNIT_TESTS = (
     *("exact", "declaration", "networks", "load_files", "bsplines", "expansion", "decomposition", "counting"),
     *("spaces", "function_norms", "truncation", "approximate", "estimation"),

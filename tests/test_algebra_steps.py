@@ -7,13 +7,16 @@ from fractions import Fraction
 from types import SimpleNamespace
 
 import pytest
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
 import foreign_networks as foreign
 from besovcheck.provers.algebra.forms import ONE, Interpolant, Store, combination
 from besovcheck.provers.algebra.grid_products import grid_products
-from besovcheck.provers.algebra.intervals import as_end, plus, stretched
-from besovcheck.provers.algebra.monomials import POWER_BITS
+from besovcheck.provers.algebra.intervals import INFINITY, MINUS_INFINITY, as_end, plus, power, stretched, times
+from besovcheck.provers.algebra.models import Model
+from besovcheck.provers.algebra.monomials import POWER_BITS, Sum
+from besovcheck.provers.algebra.peeling import Peeling
+from besovcheck.provers.algebra.piecewise import MOST_DEGREE, Piecewise
 from besovcheck.provers.algebra.rewriting import Rewriting
 from besovcheck.provers.interface import Budget, BudgetSpentError
 from besovcheck_properties.targets import Box
@@ -127,7 +130,7 @@ def test_three_squares_on_shifted_grids_are_a_product(steps, weight, surplus):
     whole = store.interpolant(total, fmpq(-3), fmpq(steps))
     part, other = (store.interpolant(atom.signal, fmpq(origin), fmpq(1)) for atom, origin in ((y, 1), (x, -2)))
     form = combination(
-        ({atom: weight}, fmpq(times)) for atom, times in ((whole, steps**2), (part, -1), (other, surplus - 1))
+        ({atom: weight}, fmpq(count)) for atom, count in ((whole, steps**2), (part, -1), (other, surplus - 1))
     )
     product = next(grid_products(store, form, whole))
     for point in itertools.product([Fraction(step, 3) for step in range(13)], repeat=2):
@@ -135,6 +138,42 @@ def test_three_squares_on_shifted_grids_are_a_product(steps, weight, surplus):
         ripples = (value({atom: fmpq(1)}) - value(atom.place()) ** 2 for atom in product.atoms)
         smooth = product.weight * value(product.first) * value(product.second) + value(product.exact_rest)
         assert value(form) == smooth + sum(a * b for a, b in zip(product.ripples, ripples, strict=True))
+
+
+def test_intervals_hold_their_members_and_no_more_at_infinite_ends():
+    ends = [MINUS_INFINITY, *map(fmpq, (-3, -1, 0, 2)), INFINITY]
+    intervals = [*itertools.combinations(ends, 2), (fmpq(0), fmpq(0))]
+
+    def members(interval):
+        return [x for x in map(fmpq, (-(10**9), -3, -1, 0, 2, 10**9)) if interval[0] <= x <= interval[1]]
+
+    def hull(values):
+        return tuple(INFINITY * end if abs(end) >= 10**9 else end for end in (min(values), max(values)))
+
+    for first, second in itertools.product(intervals, repeat=2):
+        assert times(first, second) == hull([x * y for x in members(first) for y in members(second)])
+    for interval, number in itertools.product(intervals, (1, 2, 3, 4)):
+        assert power(interval, number) == hull([x**number for x in members(interval)])
+        assert stretched(interval, fmpq(number - 2)) == hull([x * (number - 2) for x in members(interval)])
+
+
+@pytest.mark.parametrize("variable", [0, 1, 5])
+def test_a_power_never_spills_into_the_next_variable(variable):
+    half = Sum.in_one(variable, [fmpq(0)] * (MOST_DEGREE // 2) + [fmpq(1)])
+    with pytest.raises(OverflowError):
+        half * half
+
+
+def test_a_function_that_is_straight_only_in_part_is_not_taken_for_a_clip():
+    rewriting = rewritten(foreign.square_network(4), Box.cube(1))
+    models, (signal, _, _) = rewriting.models.axes[0], rewriting.store.split(rewriting.output)
+    low, high = rewriting.ranges.span(signal.form)
+    knot, line = low + (high - low) * fmpq(3, 4), fmpq_poly([0, 1])
+    shape = Piecewise([knot], [line, line + fmpq_poly([-knot, 1]) * fmpq_poly([1, 1 / knot]) * 1000])
+    models._apply(model := Model(Piecewise.of()), Peeling({}), signal, shape)
+    for x in (Fraction(step, 32) for step in range(33)):
+        value = shape(evaluator(rewriting, [x])(signal.form))
+        assert_holds(model, lambda function, x=x: function(to_fmpq(x)), value)
 
 
 @pytest.mark.parametrize("side", [(-7, 9), (fmpq(1, 3), 11), (-12, fmpq(-5, 2))])

@@ -65,6 +65,25 @@ def test_the_taylor_remainder(dim):
             assert abs(value - exact(model.at(Rationals.array(moves)[:, None])[0])) <= exact(model.rest[0])
 
 
+@pytest.mark.parametrize("degree", [3, 4, 7])
+def test_the_taylor_remainder_on_each_piece_of_a_spline(degree):
+    problem = problem_of(flat(1), target := TensorBSpline(1, degree))
+    for cell, offset in itertools.product(range(degree + 1), [Fraction(1, 8), Fraction(1, 2), Fraction(7, 8)]):
+        centre, radius = Rationals.array([cell + offset])[:, None], Rationals.array([Fraction(1, 8)])[:, None]
+        model = expand(problem, centre, radius, np.array([[cell + 1]]))
+        for sign in (1, -1):
+            [value] = target.exact([(cell + offset + Fraction(sign, 8),)])
+            assert abs(value - exact(model.at(sign * radius)[0])) <= exact(model.rest[0])
+
+
+def test_halving_a_simplex_keeps_its_errors_and_adds_its_rounding():
+    corners, errors = np.array([[[0.1], [0.7]], [[1e9], [0.3]]]), np.array([2.0**-30, 1.0])
+    halves = Simplices(corners, np.zeros(1, int), errors).halved()
+    for ends, found, before, after in zip(corners, halves.corners, errors, halves.errors, strict=True):
+        lost = abs(exact(found[0, 0]) - sum(map(exact, ends[:, 0])) / 2)
+        assert 0 < lost <= exact(after) - exact(before)
+
+
 @pytest.mark.parametrize("dim", [1, 2, 3])
 @pytest.mark.parametrize("drift", [0, 2**-20])
 def test_what_floats_and_drift_lose_of_the_target(dim, drift):

@@ -75,6 +75,6 @@ class Campaign:
 
 def _copy(project: Path, tree: Path) -> None:
     shutil.rmtree(tree, ignore_errors=True)
-    for name in (*ROOTS, "tests"):
+    for name in (*ROOTS, "tests", "examples"):
         shutil.copytree(project / name, tree / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(project / "pyproject.toml", tree)

@@ -114,6 +114,19 @@ def test_the_error_of_the_outputs_joins_the_bound_on_a_simplex():
     assert peaks(problem_of(flat(1), Polynomial.square()), simplices, np.ones((1, 1), int)).rounding > 1e6
 
 
+@pytest.mark.parametrize("axis", [0, 1])
+def test_the_drift_of_each_axis_joins_the_bound_on_a_simplex(axis):
+    problem = problem_of(flat(2), Polynomial(2, {(1 - axis, axis): Fraction(1)}))
+    simplices = Simplices(np.zeros((3, 3, 1)), np.zeros(1, int), np.identity(3)[axis] / 8)
+    assert peaks(problem, simplices, np.ones((2, 1), int)).rounding >= 1 / 8
+
+
+def test_the_rounding_of_the_target_joins_the_bound_on_a_box(monkeypatch):
+    monkeypatch.setattr("besovcheck.provers.boxes.rounding_of_target", lambda *_: 1e6)
+    _bound(problem_of(flat(1), Polynomial.square()), box := np.array([[0], [1], [1], [np.inf], [0]]), Budget())
+    assert box[-2, 0] >= 1e6 + 1
+
+
 @pytest.mark.parametrize("side", [(Fraction(5), Fraction(6)), (-math.inf, Fraction(1)), (-math.inf, math.inf)])
 def test_slabs_tile_the_box(side):
     box = Box((side, (Fraction(-9), Fraction(9))))

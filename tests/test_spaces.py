@@ -131,6 +131,28 @@ def test_moduli_fall_at_the_stated_smoothness(function, p):
     assert math.log2(coarse / fine) == pytest.approx(function.smoothness(p), abs=0.1)
 
 
+def test_the_signals_of_donoho_and_johnstone_have_their_printed_form():
+    places = np.array([10, 13, 15, 23, 25, 40, 44, 65, 76, 78, 81]) / 100
+    steps = np.array([40, -50, 30, -40, 50, -42, 21, 43, -31, 21, -42]) / 10
+    heights = np.array([40, 50, 30, 40, 50, 42, 21, 43, 31, 51, 42]) / 10
+    widths = np.array([5, 5, 6, 10, 10, 30, 10, 10, 5, 8, 5]) / 1000
+    x = np.arange(201) / 200
+    assert gallery.blocks()(x) == pytest.approx((1 + np.sign(x[:, None] - places)) / 2 @ steps)
+    assert gallery.bumps()(x) == pytest.approx((1 + abs(x[:, None] - places) / widths) ** -4 @ heights)
+    assert gallery.heavisine()([1 / 8, 3 / 8, 7 / 8]) == pytest.approx([4, -6, -4])
+    assert gallery.doppler()([0.55]) == pytest.approx([-math.sqrt(0.55 * 0.45)])
+
+
+@pytest.mark.parametrize(("mixed", "wanted"), [(False, (2, 1, "1/2")), (True, (2, "3/2", "3/2"))])
+def test_a_draw_loses_smoothness_past_its_own_p(mixed, wanted):
+    draw = gallery.ball_draw(2, 3, 2, 1, 1, 2, mixed=mixed)
+    assert (draw.smoothness(1), draw.smoothness(2), draw.mixed_smoothness(2)) == tuple(map(Fraction, wanted))
+
+
+def test_a_cusp_is_smoother_in_more_dimensions():
+    assert (gallery.cusp(dim=3).smoothness(2), gallery.cusp(dim=3).mixed_smoothness(2)) == (2, Fraction(2, 3))
+
+
 def test_doppler_is_roughest_at_its_ends():
     x = np.array([1e-7, 2e-7])
     for end in (x, 1 - x):

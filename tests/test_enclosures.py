@@ -12,7 +12,7 @@ from besovcheck.provers.arithmetic import Floats, Rationals, float_below
 from besovcheck.provers.boxes import _bound, _enclose
 from besovcheck.provers.cells.cutting import cut
 from besovcheck.provers.cells.mesh import VERTICES, Mesh
-from besovcheck.provers.cells.peaks import Simplices, peaks
+from besovcheck.provers.cells.peaks import Simplices, _interior_excess, peaks
 from besovcheck.provers.cells.walk import walk
 from besovcheck.provers.interface import Budget, Question
 from besovcheck.provers.problem import Problem
@@ -76,6 +76,34 @@ def test_the_taylor_remainder_on_each_piece_of_a_spline(degree):
             assert abs(value - exact(model.at(sign * radius)[0])) <= exact(model.rest[0])
 
 
+def test_a_triangle_gets_an_excess_exactly_where_the_target_is_a_bowl():
+    bumps = np.array(list(itertools.product(range(-4, 5), repeat=3))).T
+    a, b, c = bumps
+    # The Hessian along the two edges from the first vertex.
+    is_bowl = np.linalg.det(np.array([[2 * a, a + b - c], [a + b - c, 2 * b]]).T) > 0.5
+    excess = _interior_excess(Rationals.array(bumps.ravel().tolist()).reshape(bumps.shape), True)
+    assert list(map(exact, 4 * excess)) == (is_bowl * abs(bumps).min(axis=0)).tolist()
+
+
+def test_the_places_of_a_mesh_drift_by_no_more_than_it_says():
+    sides = ((Fraction(1000, 3), Fraction(2000, 3)), (Fraction(1, 7), Fraction(1000, 7)))
+    network = Network.from_arrays([([["1/3", "1/11"]], [-170]), ([[1]], None)])
+    problem = problem_of(network, Polynomial.product(2), Box(sides))
+    mesh = Mesh.of(problem, [sides], problem.floats)
+    for found, side, drift in zip(mesh.places, sides, mesh.drift, strict=False):
+        assert 0 < max(min(abs(exact(x) - end) for end in side) for x in found) <= exact(drift)
+    finer, _ = cut(mesh, problem.floats, Budget())
+    assert (finer.drift >= mesh.drift + np.spacing(mesh.places.max(axis=1))).all()
+    assert (finer.errors >= mesh.errors + np.spacing(abs(mesh.values).max())).all()
+
+
+@pytest.mark.parametrize("centre", [0, 1])
+def test_the_form_on_a_box_allows_for_a_rounded_slope(centre):
+    problem = problem_of(Network.from_arrays([([[Fraction(10**9, 3)]], None)]), Polynomial.square())
+    value, terms, rest, _ = _enclose(problem, np.full((1, 1), float(centre)), np.ones((1, 1)), Budget())
+    assert 0 < abs(problem.network(centre + 1) - exact(value[0]) - exact(terms[0, 0])) <= exact(rest[0])
+
+
 def test_halving_a_simplex_keeps_its_errors_and_adds_its_rounding():
     corners, errors = np.array([[[0.1], [0.7]], [[1e9], [0.3]]]), np.array([2.0**-30, 1.0])
     halves = Simplices(corners, np.zeros(1, int), errors).halved()
@@ -85,7 +113,7 @@ def test_halving_a_simplex_keeps_its_errors_and_adds_its_rounding():
 
 
 @pytest.mark.parametrize("dim", [1, 2, 3])
-@pytest.mark.parametrize("drift", [0, 2**-20])
+@pytest.mark.parametrize("drift", [0, 2**-20, 16])
 def test_what_floats_and_drift_lose_of_the_target(dim, drift):
     rng = random.Random(dim)
     for _ in range(60):

@@ -165,13 +165,13 @@ def test_a_power_never_spills_into_the_next_variable(variable):
 
 
 def test_a_function_that_is_straight_only_in_part_is_not_taken_for_a_clip():
-    rewriting = rewritten(foreign.square_network(4), Box.cube(1))
+    rewriting = rewritten(foreign.square_network(6), Box.cube(1, Fraction(0), Fraction(127, 128)))
     models, (signal, _, _) = rewriting.models.axes[0], rewriting.store.split(rewriting.output)
     low, high = rewriting.ranges.span(signal.form)
     knot, line = low + (high - low) * fmpq(3, 4), fmpq_poly([0, 1])
     shape = Piecewise([knot], [line, line + fmpq_poly([-knot, 1]) * fmpq_poly([1, 1 / knot]) * 1000])
     models._apply(model := Model(Piecewise.of()), Peeling({}), signal, shape)
-    for x in (Fraction(step, 32) for step in range(33)):
+    for x in (Fraction(step, 128) for step in range(128)):
         value = shape(evaluator(rewriting, [x])(signal.form))
         assert_holds(model, lambda function, x=x: function(to_fmpq(x)), value)
 

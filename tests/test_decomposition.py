@@ -14,6 +14,7 @@ from besovcheck.reference import Expansion, bspline, decompose, decompose_mixed,
 from besovcheck_properties.catalogue import catalogue
 from besovcheck_reference.splines.decomposition import details_at, whole_details
 from besovcheck_reference.splines.quasi_interpolant import QuasiInterpolant
+from besovcheck_reference.splines.sampling import sample
 
 
 def rough(x):
@@ -125,3 +126,9 @@ def test_a_function_may_change_its_input_or_return_booleans():
 def test_a_level_too_large_is_refused_with_its_size():
     with pytest.raises(InputError, match=r"needs 68719476736 samples .* 550 GB"):
         decompose(rough, 3, 3, 10)
+
+
+def test_a_grid_of_many_points_is_sampled_in_parts():
+    line = np.linspace(0, 1, 100_000)
+    values = sample(lambda x: x[:, 0] + x[:, 1], [np.array([[0.5], [1.0]]), line[None]])
+    assert (values == [0.5 + line, 1 + line]).all()

@@ -145,6 +145,17 @@ def test_bad_use_is_refused(call, cause):
         call()
 
 
+def test_kernel_ridge_in_a_plane_has_the_kernel_that_it_has_on_a_line():
+    x, y = sample(wave, 300)
+    in_a_plane = KernelRidge(0.05, 0.1).fit(np.hstack([x, 0 * x]), y).predict(np.hstack([x, 0 * x]))
+    np.testing.assert_allclose(KernelRidge(0.05, 0.1).fit(x, y).predict(x), in_a_plane, atol=1e-4)
+
+
+def test_the_score_is_the_share_of_variance_explained():
+    mean = SplineSieve(cells=1, degree=0).fit([0.5], [1])
+    assert mean.score([0.1, 0.9], [0, 4]) == pytest.approx(1 - 10 / 8, abs=1e-4)
+
+
 @pytest.mark.parametrize(("bandwidth", "alpha"), [(0.002, 1), (0.05, 1e-3), (2, 1e-2)])
 def test_banded_kernel_ridge_is_scikit_learns(bandwidth, alpha):
     from sklearn import kernel_ridge

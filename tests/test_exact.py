@@ -24,6 +24,10 @@ def test_what_is_no_number_is_refused(typed):
         parse(typed)
 
 
+def test_infinity_keeps_its_sign():
+    assert (parse("-inf"), parse("inf")) == (-math.inf, math.inf)
+
+
 def test_numbers_longer_than_python_reads_make_the_round_trip():
     number = Fraction(3**10_000, 2**20_000)
     assert parse(text(number)) == number

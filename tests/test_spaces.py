@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from flint import ctx
+from flint import arb, ctx
 
 import plain_norms
 from besovcheck import InputError, reference, takes
@@ -14,6 +14,7 @@ from besovcheck.reference import Sampled, ball_coefficients, gallery, sequence_n
 from besovcheck.report import Verdict
 from besovcheck_properties.catalogue import catalogue
 from besovcheck_properties.oracles.sequence_norms import norm
+from besovcheck_reference.spaces.exponents import power
 
 LONG = os.environ.get("BESOVCHECK_LONG")
 OF_COEFFICIENTS = [prop for prop in catalogue() if prop.needs == ("sequence_norm",)]
@@ -104,6 +105,10 @@ def test_draws_lie_on_the_sphere(mixed, p, q, per_level):
     draw = ball_coefficients(2, 2, 1.5, p, q, 3, mixed=mixed, per_level=per_level, radius=3, seed=5)
     assert sequence_norm(draw, 1.5, p, q) == pytest.approx(3)
     assert all(np.count_nonzero(array) == (per_level or array.size) for array in draw.values())
+
+
+def test_the_power_of_a_ball_around_zero_holds_its_values():
+    assert power(arb(0, 4), Fraction(3, 2)).contains(arb(0).union(arb(8)))
 
 
 def test_a_spike_has_a_coefficient_of_norm_one():

@@ -27,6 +27,28 @@ def cusp(x):
     return np.sqrt(np.linalg.norm(x - 0.3137, axis=1))
 
 
+def test_the_bounds_admit_the_network_of_no_terms():
+    bounds = reference.expansion_network_bounds(1, 2, 64, 1, 2, 2, False, 0, "1/8", 1)
+    assert not reference.expansion_network({0: [0, 0, 0]}, 2, "1/8").size.excess_over(bounds)
+
+
+def test_refinement_that_runs_short_of_samples_keeps_its_largest_leads(monkeypatch):
+    options = {"dim": 2, "degree": 1, "smoothness": "0.8", "p": "1.2", "terms": 400}
+    for name in ("SURVEY_SAMPLES", "_SAMPLES_A_LEAD"):
+        monkeypatch.setattr(refinement, name, 0)
+
+    def samples_and_tip():
+        counts = []
+        expansion = approximating_expansion(lambda x: counts.append(len(x)) or cusp(x), **options)
+        return sum(counts), expansion([[0.3137, 0.3137]])
+
+    many, tip = samples_and_tip()
+    monkeypatch.setattr(refinement, "_LEVEL_SAMPLES", 300)
+    few, rougher = samples_and_tip()
+    assert few < many
+    assert rougher == pytest.approx(tip, abs=0.01)
+
+
 def test_schedules_by_hand():
     assert truncation_schedule(1, 1, 100, 1, 1, 2, False) == (4, [14, 10, 7, 5, 3, 2, 1, 1])
     assert truncation_schedule(2, 3, 200, 1, 2, 2, False) == (2, [])

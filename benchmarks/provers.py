@@ -4,8 +4,7 @@
     python benchmarks/provers.py [--limit SECONDS] [WORD ...]
 
 Times are CPU seconds on one core, without imports. A solver that proves the bound is also asked about one 5%
-below the true error, which is false. So a
-wrong answer of either kind is recorded.
+below the true error, which is false. So a wrong answer of either kind is recorded.
 """
 
 import argparse

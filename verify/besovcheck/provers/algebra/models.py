@@ -94,15 +94,13 @@ class Modeller(ABC, Generic[Ring]):
                 continue
             self._store.budget.spend(2 * len(groups) + 6 * len(coefficient))
             size = reach(span)
+            normal, opposite = coefficient.scaled(1 / size), coefficient.scaled(-1 / size)
             for place, (shared, shared_span, summed) in enumerate(groups):
-                factors = (factor for factor in (size, -size) if stretched(shared_span, factor) == span)
-                if factor := next((factor for factor in factors if shared.scaled(factor) == coefficient), None):
+                if factor := size if shared == normal else -size if shared == opposite else None:
                     groups[place] = shared, shared_span, plus(summed, stretched(noise.span, factor))
                     break
             else:
-                groups.append(
-                    (coefficient.scaled(1 / size), stretched(span, 1 / size), stretched(noise.span, size))
-                )
+                groups.append((normal, stretched(span, 1 / size), stretched(noise.span, size)))
         for _, span, summed in groups:
             total = plus(total, times(span, summed))
         return shortened(total)

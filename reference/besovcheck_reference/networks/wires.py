@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar
 
+from flint import fmpq
+
+from besovcheck_reference.exact import to_fmpq
 from besovcheck_reference.networks.layer import Layer
 from besovcheck_reference.networks.network import Network
 
 Scalar = Fraction | int
 _Item = TypeVar("_Item")
+_ZERO, _ONE = fmpq(0), fmpq(1)
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
@@ -29,12 +33,12 @@ class Wire:
     """
 
     depth: int
-    terms: Mapping[Unit, Fraction]
-    constant: Scalar = 0
+    terms: Mapping[Unit, fmpq]
+    constant: fmpq = _ZERO
 
     def __add__(self, other: "Wire | Scalar") -> "Wire":
         if not isinstance(other, Wire):
-            return Wire(self.depth, self.terms, self.constant + other)
+            return Wire(self.depth, self.terms, self.constant + to_fmpq(other))
         if other.depth != self.depth:
             raise ValueError(f"cannot add wires at depths {self.depth} and {other.depth}; carry one forward")
         terms = dict(self.terms)
@@ -43,8 +47,9 @@ class Wire:
         return Wire(self.depth, terms, self.constant + other.constant)
 
     def __mul__(self, factor: Scalar) -> "Wire":
-        terms = {unit: weight * factor for unit, weight in self.terms.items()}
-        return Wire(self.depth, terms, self.constant * factor)
+        scale = to_fmpq(factor)
+        terms = {unit: weight * scale for unit, weight in self.terms.items()}
+        return Wire(self.depth, terms, self.constant * scale)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -56,10 +61,7 @@ class Wire:
         return self * -1 + other
 
     def __truediv__(self, divisor: Scalar) -> "Wire":
-        return self * (Fraction(1) / divisor)
-
-
-_ONE = Fraction(1)
+        return self * Fraction(1, divisor)
 
 
 def inputs(count: int) -> list[Wire]:

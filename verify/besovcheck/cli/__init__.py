@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from besovcheck.cli import commands
+from besovcheck.collector import collect_less_often
 from besovcheck.printable import printable
 from besovcheck.streams import abandon_stdout, prepare_streams
 from besovcheck_reference.errors import InputError
@@ -49,6 +50,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     prepare_streams()
+    collect_less_often()
     try:
         arguments = _parser().parse_args(argv)
         status: int = arguments.main(arguments)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from besovcheck.collector import collect_less_often
 from besovcheck.diagnosis.source import recipe
 from besovcheck.importing import import_source
 from besovcheck.report import plain
@@ -60,6 +61,7 @@ def _serve(parent: Parent, job: Job) -> None:
 
 
 def main() -> None:
+    collect_less_often()
     parent = Parent()
     try:
         if request := parent.receive():

@@ -10,6 +10,7 @@ from typing import Any
 
 import pytest
 
+from besovcheck.collector import collect_less_often
 from besovcheck.running.processes import Parent
 from besovcheck_reference.errors import InputError
 
@@ -96,6 +97,7 @@ class _Check(pytest.Item):
 def pytest_configure(config: pytest.Config) -> None:
     if order := getattr(config, "workerinput", {}).get("besovcheck"):
         os.environ.pop("PYTHONSAFEPATH", None)
+        collect_less_often()
         config.pluginmanager.register(_Worker(json.loads(order)))
 
 

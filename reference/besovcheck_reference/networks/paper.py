@@ -44,13 +44,10 @@ def bspline(dim: int, degree: int, eps: Fraction) -> Network:
     (Fraction(1, 3), Fraction(0, 1))
     """
     accuracy = eps / accuracy_divisor(dim, degree)
-    [x] = inputs(1)
-    drift = assemble([x], _truncated_powers(x, degree, accuracy)[0])(degree + 1)
     coordinates = inputs(dim)
-    factors = []
-    for x in coordinates:
-        value, ramp = _truncated_powers(x, degree, accuracy)
-        factors.append(clip(value - drift * carry(ramp, value.depth), 1))
+    sums = [_truncated_powers(x, degree, accuracy) for x in coordinates]
+    drift = assemble(coordinates[:1], sums[0][0])(degree + 1)
+    factors = [clip(value - drift * carry(ramp, value.depth), 1) for value, ramp in sums]
     # Lemma 1 allows the hat three layers, which leaves no room for the last clip.
     return assemble(coordinates, factors[0] if dim == degree == 1 else clip(_product(factors, accuracy), 1))
 

@@ -52,7 +52,8 @@ def distribute(job: Job, ids: Sequence[str], gateways: Sequence[str]) -> Iterato
     with Helper("besovcheck.running.xdist_session", job.directory, environment) as controller:
         order = {
             "job": vars(replace(job, directory=None, concurrent=True)),
-            "ids": ids,
+            # The catalogue opens with cheap properties. Last, they keep every worker busy to the end.
+            "ids": ids[::-1],
             "fingerprint": fingerprint(job),
         }
         controller.send("order", order, gateways)

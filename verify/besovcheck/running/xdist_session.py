@@ -3,6 +3,7 @@
 It reads no configuration, conftest or plugin of the user's.
 """
 
+import gc
 import json
 import os
 from pathlib import Path
@@ -70,6 +71,8 @@ class _Worker:
 
     def pytest_sessionfinish(self) -> None:
         self.checker.close()
+        # Python would spend most of a second scanning torch's objects on its way out.
+        gc.freeze()
 
     def require_same_code(self) -> None:
         from besovcheck.running.distribution import fingerprint

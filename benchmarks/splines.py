@@ -26,7 +26,8 @@ def race(ours, theirs):
 def bases():
     for degree, level in ((1, 3), (3, 3), (3, 8), (7, 5)):
         for name, x in POINTS.items():
-            theirs = partial(BSpline.design_matrix, x, knots(degree, level), degree)
+            # SciPy is twice as fast when it may extrapolate, since it then skips a check of the range.
+            theirs = partial(BSpline.design_matrix, x, knots(degree, level), degree, extrapolate=True)
             yield degree, level, name, *race(partial(local_basis, degree, level, x), theirs)
 
 

@@ -151,6 +151,17 @@ def test_kernel_ridge_in_a_plane_has_the_kernel_that_it_has_on_a_line():
     np.testing.assert_allclose(KernelRidge(0.05, 0.1).fit(x, y).predict(x), in_a_plane, atol=1e-4)
 
 
+@pytest.mark.parametrize(("dim", "cells", "degree"), [(1, 7, 0), (1, 50, 3), (2, 5, 1), (3, 2, 2)])
+def test_the_sieve_is_ridge_regression_on_scipys_splines(dim, cells, degree):
+    from scipy.interpolate import NdBSpline
+
+    x, y = sample(wave, 400, dim)
+    x[:2] = [[0], [1]]
+    design = NdBSpline.design_matrix(x, (np.arange(-degree, cells + degree + 1) / cells,) * dim, degree).toarray()
+    weights = np.linalg.solve(design.T @ design + 0.01 * np.eye(design.shape[1]), design.T @ y)
+    np.testing.assert_allclose(SplineSieve(cells, degree, 0.01).fit(x, y).predict(x), design @ weights, atol=1e-9)
+
+
 def test_the_score_is_the_share_of_variance_explained():
     mean = SplineSieve(cells=1, degree=0).fit([0.5], [1])
     assert mean.score([0.1, 0.9], [0, 4]) == pytest.approx(1 - 10 / 8, abs=1e-4)

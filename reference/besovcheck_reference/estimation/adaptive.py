@@ -3,9 +3,11 @@
 import itertools
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Literal
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from besovcheck_reference.approximation.compiling import block_gain, compile_expansion
 from besovcheck_reference.errors import InputError, require_integer
@@ -68,10 +70,12 @@ class AdaptiveSplines(Regressor):
         scale = np.abs(y).max()
         mean = np.mean(y / scale)
         x, y = x[order], y[order] / scale - mean
-        searched_x, searched_y = _merged(x, y)
-        dictionary = Dictionary(searched_x, degree, self._mixed, level)
-        self.atoms_ = select(dictionary, degree, searched_x, searched_y, penalty, min(terms, len(searched_x) // 2))
-        gram = normal_equations(self.atoms_, degree, x, y)
+        searched = _merged(x, y)
+        dictionary = Dictionary(searched[0], degree, self._mixed, level)
+        # numpy and SciPy each bring a BLAS, and on many small steps their threads only fight for the cores.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            self.atoms_ = select(dictionary, degree, *searched, penalty, min(terms, len(searched[0]) // 2))
+            gram = normal_equations(self.atoms_, degree, x, y)
         # An atom that merged samples chose may miss every real one, if x takes few values.
         norms = np.sqrt(np.maximum(gram.diagonal()[:-1], np.finfo(float).eps))
         solution = np.linalg.lstsq(gram[:-1, :-1] / np.outer(norms, norms), gram[:-1, -1] / norms)[0]
@@ -102,6 +106,14 @@ class AdaptiveSplines(Regressor):
         error, expansion = positive(eps, "eps"), self.expansion()
         accuracy = Fraction(1, 2 ** ceiling_log2(1 + block_gain(expansion) / error))
         return clipped(compile_expansion(expansion, accuracy, style), Fraction(self.bound_))
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """The controller knows only the libraries that are loaded when it is made."""
+    import scipy.linalg  # noqa: F401
+
+    return ThreadpoolController()
 
 
 def _merged(x: Floats, y: Floats) -> tuple[Floats, Floats]:

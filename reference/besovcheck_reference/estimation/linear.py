@@ -8,6 +8,7 @@ import numpy as np
 
 from besovcheck_reference.errors import InputError, import_extra, require_integer
 from besovcheck_reference.estimation.regressor import Floats, Regressor, positive_float
+from besovcheck_reference.splines.cardinal import local_basis, locate
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -98,19 +99,24 @@ class SplineSieve(Regressor):
             raise InputError(
                 f"the sieve would have {count} splines, past the limit of {MAX_FEATURES}; lower cells"
             )
-        self._knots, self._degree = np.arange(-degree, cells + degree + 1) / cells, degree
+        self._cells, self._degree = cells, degree
         self._weights = _banded_ridge(self._features(x), y, positive_float("alpha", self.alpha))
 
     def _predict(self, x: Floats) -> Floats:
         return np.asarray(self._features(x) @ self._weights)
 
     def _features(self, x: Floats) -> "csr_array":
-        from scipy.interpolate import NdBSpline
+        """SciPy's design matrices search the knots one by one, which makes a fine grid cost n·cells."""
+        from scipy.sparse import csr_array
 
-        features = NdBSpline.design_matrix(np.array(x, order="C"), (self._knots,) * x.shape[1], self._degree)
-        # SciPy ends the matrix at the last spline that these points reach.
-        features.resize(len(x), (len(self._knots) - self._degree - 1) ** x.shape[1])
-        return features
+        side, shifts = self._cells + self._degree, np.arange(self._degree + 1)
+        columns, values = np.zeros((len(x), 1), np.intp), np.ones((len(x), 1))
+        for axis in x.T:
+            first, offsets = locate(axis * self._cells, self._cells)
+            columns = ((side * columns + first[:, None])[..., None] + shifts).reshape(len(x), -1)
+            values = (values[..., None] * local_basis(self._degree, 0, offsets)[1][:, None]).reshape(len(x), -1)
+        starts = np.arange(len(x) + 1) * values.shape[1]
+        return csr_array((values.ravel(), columns.ravel(), starts), shape=(len(x), side ** x.shape[1]))
 
 
 def _gaussian_features(x: Floats, bandwidth: float) -> "csr_array":

@@ -155,7 +155,7 @@ def _half_designs(x: Floats, half: list[list[Level]], degree: int) -> list["csr_
 
     designs = []
     for levels in half:
-        products = [_tensor(windows(level), len(x)) for level in levels]
+        products = [tensor_rows(windows(level), len(x)) for level in levels]
         offsets = [0, *itertools.accumulate(width for _, _, width in products)]
         columns = np.hstack([part + offset for (part, _, _), offset in zip(products, offsets, strict=False)])
         values, starts = np.hstack([part for _, part, _ in products]), np.arange(len(x) + 1) * columns.shape[1]
@@ -164,7 +164,8 @@ def _half_designs(x: Floats, half: list[list[Level]], degree: int) -> list["csr_
     return designs
 
 
-def _tensor(windows: Iterator[tuple[Integers, Floats, int]], count: int) -> tuple[Integers, Floats, int]:
+def tensor_rows(windows: Iterator[tuple[Integers, Floats, int]], count: int) -> tuple[Integers, Floats, int]:
+    """The row-by-row tensor product of sparse matrices, each given as its columns, values and width."""
     columns, values, width = next(windows, (np.zeros((count, 1), np.intp), np.ones((count, 1)), 1))
     for more_columns, more_values, side in windows:
         columns = (columns[:, :, None] * side + more_columns[:, None]).reshape(count, -1)

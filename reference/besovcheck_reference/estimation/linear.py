@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from besovcheck_reference.errors import InputError, import_extra, require_integer
-from besovcheck_reference.estimation.regressor import Floats, Regressor, positive_float
+from besovcheck_reference.estimation.dictionary import tensor_rows
+from besovcheck_reference.estimation.regressor import Floats, Integers, Regressor, positive_float
 from besovcheck_reference.splines.cardinal import local_basis, locate
 
 if TYPE_CHECKING:
@@ -109,14 +110,14 @@ class SplineSieve(Regressor):
         """SciPy's design matrices search the knots one by one, which makes a fine grid cost n·cells."""
         from scipy.sparse import csr_array
 
-        side, shifts = self._cells + self._degree, np.arange(self._degree + 1)
-        columns, values = np.zeros((len(x), 1), np.intp), np.ones((len(x), 1))
-        for axis in x.T:
-            first, offsets = locate(axis * self._cells, self._cells)
-            columns = ((side * columns + first[:, None])[..., None] + shifts).reshape(len(x), -1)
-            values = (values[..., None] * local_basis(self._degree, 0, offsets)[1][:, None]).reshape(len(x), -1)
+        def on_axis(places: Floats) -> tuple[Integers, Floats, int]:
+            first, offsets = locate(places * self._cells, self._cells)
+            columns = first[:, None] + np.arange(self._degree + 1)
+            return columns, local_basis(self._degree, 0, offsets)[1], self._cells + self._degree
+
+        columns, values, width = tensor_rows(map(on_axis, x.T), len(x))
         starts = np.arange(len(x) + 1) * values.shape[1]
-        return csr_array((values.ravel(), columns.ravel(), starts), shape=(len(x), side ** x.shape[1]))
+        return csr_array((values.ravel(), columns.ravel(), starts), shape=(len(x), width))
 
 
 def _gaussian_features(x: Floats, bandwidth: float) -> "csr_array":
